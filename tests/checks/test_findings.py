@@ -180,3 +180,39 @@ def test_a_saved_question_that_an_erratum_rules_out_is_not_asked():
     """
     assert checked(text).exit_status == 1
     assert [answer.answer for answer in checked(text, errata=["settle"]).expectations] == ["not asked"]
+
+
+TWO_CARDS = """
+    reading near = same_space, next_door
+    reading close = same_space, next_door
+    reading spare = this, that
+    state hits: 0..1 = 0
+    action shoot when close == next_door:
+        hits = 1
+"""
+ALIKE = "(near == next_door) == (close == next_door)"
+
+
+@pytest.mark.parametrize("engines", [("exhaustive",), ("search",), ("z3",)])
+@pytest.mark.parametrize(
+    ("assumption", "found"),
+    [
+        (ALIKE, ["wording:close", "wording:near"]),
+        (f"{ALIKE} or (spare == this and spare == that)", ["wording:close", "wording:near"]),
+        ("near == same_space or close == same_space", ["wording:close"]),
+    ],
+)
+def test_readings_that_can_only_change_together_are_compared_together(assumption, found, engines):
+    assert faults(checked(f"{TWO_CARDS}    assume {assumption}\n", engines)) == found
+
+
+@pytest.mark.parametrize("engines", [("exhaustive",), ("z3",)])
+def test_a_rule_that_only_an_assumption_uses_is_not_dead(engines):
+    text = """
+        state purse: 0..9
+        ruling most: 0..9
+        rule poor: most = 3
+        assume purse <= most
+    """
+    result = checked(text, engines)
+    assert not result.findings and "dead:poor" in cleared(result)

@@ -73,3 +73,29 @@ def test_settings_that_do_not_exist_are_not_left_open_when_the_budget_ends():
         return dict(enumerate(settings)), "yes"
 
     assert list(classes(setups, settle, budget)) == [({0: False, 1: False}, "yes")]
+
+
+def test_a_fault_in_a_doomed_condition_does_not_cut_the_winning_play_short():
+    text = """
+        state stage: 0..4 = 0
+        const lost_at[0..4] = {0: false, 1: true, 3: true, 4: false}
+        action slip when stage == 0:
+            stage = 1
+        action climb when stage in {0, 2, 3}:
+            stage = max(2, stage + 1)
+        rule top: win when stage == 4
+    """
+    with pytest.raises(RulesError, match="cannot be answered"):
+        answered(text, "doomed lost_at[stage]", ("z3",))
+
+
+def test_a_line_through_a_very_long_loop_is_given_without_a_second_opinion():
+    text = """
+        state steps: 0..400 = 0
+        action run:
+            while steps < 400:
+                roll stride: 1..2
+                steps = min(400, steps + (1 if stride > 0 else 0))
+    """
+    answer = answered(text, "possible steps == 400", AT_FULL_SIZE)
+    assert answer.answer == "yes" and not any("confirmed" in note for note in answer.notes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from ruleslawyer.bench import Bench
 from ruleslawyer.checks import locks, unwinnable
@@ -17,9 +18,8 @@ from ruleslawyer.checks.verdicts import (
     verdicts_on,
 )
 from ruleslawyer.model import code as c
-from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.game import Settings
-from ruleslawyer.model.parts import Check
+from ruleslawyer.model.parts import Check, Variable
 from ruleslawyer.run.graph import Budget
 from ruleslawyer.run.lines import Lead, Trail, Turn
 from ruleslawyer.run.survey import Survey, survey_budget
@@ -110,24 +110,23 @@ class _Exhaustion:
     def _reread(self, check: Check, survey: Survey) -> None:
         world, setups = survey.world, self.bench.setups
         parameter = next(parameter for parameter in world.game.parameters if parameter.site == check.site)
-        if world.parameters_read.keys().isdisjoint(parameter.cells) or not survey.starts:
+        if world.parameters_read.keys().isdisjoint(setups.system.others(parameter)) or not survey.starts:
             return
         for settings in setups.alternatives(world, parameter, self.budget):
             other = self.bench.world(settings)
             lead = self.bench.start(other) and next(self._differences(survey, other, parameter), None)
-            for cell in other.parameters_read:
-                world.parameters_read[
-                    cell
-                ]  # what the comparison has read is part of what the world stands for
+            # What the comparison has read is part of what the world stands for.
+            world.parameters_read.update({cell: world.settings[cell] for cell in other.parameters_read})
             if lead:
                 self._note(check, replace(lead, other=settings))
                 return
 
-    def _differences(self, survey: Survey, other: World, parameter: object) -> Iterator[Lead]:
+    def _differences(self, survey: Survey, other: World, parameter: Variable) -> Iterator[Lead]:
         world, game = survey.world, survey.world.game
-        affected = {n for n, action in enumerate(game.actions) if parameter in effects(action.routine).reads}
-        at_positions = parameter in effects(game.endings, *(action.guard for action in game.actions)).reads
-        for start in survey.starts if parameter in effects(game.opening, game.setup).reads else ():
+        is_read_in = partial(self.bench.system().is_read_in, parameter)
+        affected = {n for n, action in enumerate(game.actions) if is_read_in(action.routine)}
+        at_positions = is_read_in(game.endings, *(action.guard for action in game.actions))
+        for start in survey.starts if is_read_in(game.opening, game.setup) else ():
             if move_difference(world, other, start, SETUP, self.budget):
                 yield Lead(Trail(start).line(world.settings), Turn(SETUP))
         for node, trail in survey.trails.items():

@@ -9,6 +9,7 @@ from random import Random
 from ruleslawyer.bench import Bench
 from ruleslawyer.checks.verdicts import Fired, Learnt, Tried, Verdict, listed_as, verdicts_on
 from ruleslawyer.model.analysis import effects
+from ruleslawyer.model.code import Node
 from ruleslawyer.model.game import Position
 from ruleslawyer.model.parts import Check, Variable
 from ruleslawyer.run.deciders import Dice, Script
@@ -71,10 +72,13 @@ class Tester:
         }
         hinted = (expr for hint in game.hints for expr in (hint.expr, hint.by) if expr)
         self._left_by_hints = effects(*hinted).checks  # a rule that only a hint has used is not yet alive
-        self._looked_at = effects(game.endings, *(action.guard for action in game.actions)).reads
-        self._read_by = [effects(action.routine).reads for action in game.actions] + [
-            effects(game.opening, game.setup).reads
-        ]
+        self._varied = {parameter: bench.system().others(parameter).keys() for parameter in self._rereadings}
+        self._looked_at = self._rereadings_in(game.endings, *(action.guard for action in game.actions))
+        self._read_by = [self._rereadings_in(action.routine) for action in game.actions]
+        self._read_by.append(self._rereadings_in(game.opening, game.setup))
+
+    def _rereadings_in(self, *code: Node) -> set[Variable]:
+        return {p for p in self._rereadings if self.bench.system().is_read_in(p, *code)}
 
     def drain(self) -> list[Verdict]:
         verdicts, self._verdicts = self._verdicts, []
@@ -123,7 +127,7 @@ class Tester:
         for check in self._loop_faults(world, trail, turn, dice.rounds) if dice.rounds else ():
             self._follow(check, Lead(trail.line(world.settings), turn))
         wanted = [p for p, check in self._rereadings.items() if self._wants(check)]
-        for parameter in (p for p in wanted if not world.parameters_read.keys().isdisjoint(p.cells)):
+        for parameter in (p for p in wanted if not world.parameters_read.keys().isdisjoint(self._varied[p])):
             if not (others := self._alternatives(world, parameter)):
                 continue
             other, check = self.rng.choice(others), self._rereadings[parameter]

@@ -58,7 +58,6 @@ class Executor(Evaluator):
         self.decisions: list[Decided] = []
         self.rounds: list[Round] = []
         self.rough: list[Term] = []  # the paths into summaries
-        self.required: list[tuple[int, Term]] = []
         self.exits: list[tuple[Term, Store]] = []
         self.oracles: dict[Hashable, Term] = {}
         self.trail: Hashable = ()  # the calls and rounds that lead here
@@ -131,8 +130,8 @@ class Executor(Evaluator):
                 self.fault(node.kind, TRUE)
             case c.Require():
                 held = self.attempt(partial(self.value, node.condition))
-                self.required.append((node.site, t.and_(held.passes, held.value)))
-                self.path = t.and_(self.path, self.required[-1][1])
+                self.path = t.and_(self.path, held.passes, held.value)
+                self.adopt({check: paths for check, paths in held.marks.items() if check.kind == "dead"})
             case c.Commute() if not self._in_trial:
                 self._commute(node)
             case c.Roll():

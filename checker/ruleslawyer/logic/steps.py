@@ -11,6 +11,7 @@ from ruleslawyer.logic import values as v
 from ruleslawyer.logic.expressions import TooLarge
 from ruleslawyer.logic.statements import Decided, Executor, Round, may_differ
 from ruleslawyer.logic.terms import FALSE, TRUE, Term
+from ruleslawyer.logic.ties import ties
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.game import Action, Game, Position, Settings
@@ -226,7 +227,7 @@ class System:
         self._perform(run, number, list(map(v.encode, arguments, types)))
         run.finish()
         after = (term for state in game.states for term in run.store[state])
-        return Step(number, run.path, dict(zip(self.cells, after, strict=True)))
+        return Step(number, run.path, dict(zip(self.cells, after, strict=True)), rough=t.or_(*run.rough))
 
     def _anything(self, number: int) -> Step:
         """A step too large to write down may do whatever its code mentions."""
@@ -260,16 +261,31 @@ class System:
                 continue
         return t.and_(self.playing, t.not_(t.or_(*open_)))
 
-    def others(self, parameter: Variable) -> tuple[Term, ...]:
-        """A second value of a reading or an unknown."""
-        own, members = self.parameters, v.codes(parameter.type)
-        return tuple(own[n] if n in self.game.pins else t.variable(f"q{n}", members) for n in parameter.cells)
+    @cached_property
+    def _ties(self) -> list[tuple[Variable, ...]]:
+        varied = (parameter for parameter in self.game.parameters if parameter.role in ("reading", "unknown"))
+        return list(ties(self.allowed, {self.parameters[n]: one for one in varied for n in one.cells}))
+
+    def varied_with(self, parameter: Variable) -> tuple[Variable, ...]:
+        """What may change when a reading or an unknown does: usually itself alone."""
+        return next((tied for tied in self._ties if parameter in tied), (parameter,))
+
+    def is_read_in(self, parameter: Variable, *code: c.Node) -> bool:
+        return not effects(*code).reads.isdisjoint(self.varied_with(parameter))
+
+    def others(self, parameter: Variable) -> dict[int, Term]:
+        """A second value for each cell that is varied with the parameter."""
+        return {
+            n: self.parameters[n] if n in self.game.pins else t.variable(f"q{n}", v.codes(varied.type))
+            for varied in self.varied_with(parameter)
+            for n in varied.cells
+        }
 
     def rereading(self, parameter: Variable, number: int) -> Term:
         """Holds wherever the step may go differently under the `others` of a parameter."""
-        swap = dict(zip(self.parameters[parameter.offset :], self.others(parameter), strict=False))
-        reread = t.replacing(swap)
-        changed = t.not_(t.and_(*(t.eq(*pair) for pair in swap.items())))
+        own, others = self.parameters, self.others(parameter)
+        reread = t.replacing({own[n]: other for n, other in others.items()})
+        changed = t.not_(t.and_(*(t.eq(own[n], others[n]) for n in parameter.cells)))
         both = t.and_(self.allowed, reread(self.allowed), changed)
         if number == LOOK:
             return t.and_(both, t.not_(t.eq(self.status, reread(self.status))))
@@ -277,7 +293,7 @@ class System:
         run.path = TRUE if number == START else self.playing
         try:
             one = run.trial(partial(self._perform, run, number))
-            run.store[parameter] = self.others(parameter)
+            run.store |= {one: tuple(others[n] for n in one.cells) for one in self.varied_with(parameter)}
             other = run.trial(partial(self._perform, run, number))
         except TooLarge:
             return both

@@ -102,8 +102,8 @@ def _effects(node: c.Node) -> Effects:
     if isinstance(node, c.Statement):
         checks = checks.union(_own_checks(node), (Check(kind, node.site) for kind in faults))
         faults = frozenset()
-    if isinstance(node, c.Require | c.Status):
-        checks = frozenset()
+    if isinstance(node, c.Require | c.Status):  # a fault in these is no finding, but a rule is still used
+        checks = frozenset(check for check in checks if check.kind == "dead" and isinstance(node, c.Require))
     decides, ends = inner.decides or isinstance(node, c.Decision), inner.ends or isinstance(node, c.End)
     return Effects(reads, writes, uses, binds, faults, checks, decides, ends, size)
 

@@ -137,7 +137,8 @@ def _doomed(
                 replace(case, reason="No play gets there, as Z3 has proved.") if case.answer == "no" else case
             )
             continue
-        for sequel in escape.cases(build.both(game.won, build.either(passed, expr)), [case.cube]):
+        # The condition comes first, so that a fault in it is met here and cannot cut a winning play short.
+        for sequel in escape.cases(build.both(build.either(passed, expr), game.won), [case.cube]):
             if sequel.line:
                 line = replace(sequel.line, start=sequel.line.start[:-1])
                 yield replace(

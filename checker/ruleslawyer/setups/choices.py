@@ -1,6 +1,6 @@
 """Listing, counting and sampling the parameter values and the starts that `assume` allows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
 from math import prod
@@ -10,6 +10,7 @@ from ruleslawyer.logic import terms as t
 from ruleslawyer.logic import values as v
 from ruleslawyer.logic.steps import System
 from ruleslawyer.logic.terms import Term
+from ruleslawyer.logic.ties import independent
 from ruleslawyer.model.game import Position, Settings
 from ruleslawyer.model.parts import Variable
 from ruleslawyer.model.types import Value
@@ -47,18 +48,6 @@ def solutions(
         )
     for solution in problem.getSolutionIter():
         yield {variable: solution[number] for variable, number in numbers.items()}
-
-
-def independent(conditions: Sequence[Term]) -> list[tuple[list[Term], list[Term]]]:
-    """Groups of variables and conditions that have nothing to do with one another."""
-    groups: list[tuple[list[Term], list[Term]]] = []
-    for condition in conditions:
-        variables = t.variables(condition)
-        linked = [group for group in groups if not set(variables).isdisjoint(group[0])]
-        joined = list(dict.fromkeys([*(x for group in linked for x in group[0]), *variables]))
-        groups = [group for group in groups if group not in linked]
-        groups.append((joined, [*(other for group in linked for other in group[1]), condition]))
-    return groups
 
 
 class Setups:
@@ -102,33 +91,28 @@ class Setups:
         cells, terms = self.game.parameter_cells, self.system.parameters
         return t.and_(*(t.eq(terms[n], v.encode(value, cells[n].type)) for n, value in cube.items()))
 
-    def pinning(self, world: World, free: Variable | None = None) -> t.Substitution:
+    def pinning(self, world: World, free: Collection[Term] = ()) -> t.Substitution:
         """Puts the world's parameter values into terms. They count as read."""
 
         def value(term: Term) -> Term:
-            if (n := self._cells.get(term)) is None or (free and n in free.cells):
+            if (n := self._cells.get(term)) is None or term in free:
                 return term
             return v.encode(world.parameters_read[n], self.game.parameter_cells[n].type)
 
         return t.Substitution(value)
 
     def alternatives(self, world: World, parameter: Variable, budget: Budget) -> Iterator[Settings]:
-        """The allowed settings that differ from the world's in this parameter alone."""
-        own = [
-            term
-            for term in self.system.parameters[parameter.offset : parameter.cells.stop]
-            if term.op == "var"
-        ]
-        pin, linked = self.pinning(world, parameter), set(own)
+        """The allowed settings that differ from the world's in this parameter, and in what is tied to it."""
+        cells = self.game.parameter_cells
+        own = [term for n in self.system.others(parameter) if (term := self.system.parameters[n]).op == "var"]
+        pin, linked = self.pinning(world, own), set(own)
         conditions = [
             pin(x) for x in t.conjuncts(self.system.allowed) if not linked.isdisjoint(t.variables(x))
         ]
         for solution in solutions({term: term.data[1] for term in own}, conditions, budget):
             budget.spend()
-            changed = {
-                self._cells[term]: v.decode(number, parameter.type) for term, number in solution.items()
-            }
-            if any(world.parameters_read[n] != value for n, value in changed.items()):
+            changed = {(n := self._cells[x]): v.decode(code, cells[n].type) for x, code in solution.items()}
+            if any(world.parameters_read[n] != changed[n] for n in parameter.cells if n in changed):
                 yield tuple(changed.get(n, value) for n, value in enumerate(world.settings))
 
     def requirements(self, world: World) -> list[Term]:

@@ -7,7 +7,6 @@ from ruleslawyer.logic import terms as t
 from ruleslawyer.logic import values as v
 from ruleslawyer.logic.steps import LOOK, START, Step, System
 from ruleslawyer.logic.terms import Term, Valuation
-from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.parts import Check, Variable
 from ruleslawyer.run.lines import Lead, Line, Turn
 
@@ -31,7 +30,7 @@ def steps_with(system: System, check: Check) -> list[int]:
         game, numbers = system.game, [START, LOOK, *system.numbers]
         parameter = next(parameter for parameter in game.parameters if parameter.site == check.site)
         code = {number: system.code_of(number) for number in numbers} | {LOOK: [game.endings]}
-        return [number for number in numbers if parameter in effects(*code[number]).reads]
+        return [number for number in numbers if system.is_read_in(parameter, *code[number])]
     if check.kind == "stuck" or check.site in system.owners:
         return [system.owners.get(check.site, LOOK)]
     return list(system.leaving.get(check, ()))
@@ -79,8 +78,11 @@ def lead(system: System, target: Target, values: Valuation, line: Line | None = 
     line = line or Line(settings, system.position(values, system.raw if step.number == START else None))
     other = None
     if parameter := target.reread:
-        second = tuple(v.decode(values(term), parameter.type) for term in system.others(parameter))
-        other = (*settings[: parameter.offset], *second, *settings[parameter.cells.stop :])
+        cells, second = system.game.parameter_cells, system.others(parameter)
+        other = tuple(
+            v.decode(values(second[n]), cells[n].type) if n in second else own
+            for n, own in enumerate(settings)
+        )
     return Lead(line, None if step.number == LOOK else turn_of(system, step, values), other)
 
 
