@@ -37,7 +37,12 @@ MISTAKES = [
     ("def one = two\ndef two = ¦one", "one -> two -> one"),
     ("enum Rival = bo, cy\ndef who = ¦bo", "`Hero.bo`"),
     ("def who = ¦Hero.cy", "has no `cy`"),
-    ("def over = ¦won", "only in questions"),
+    ("def over = ¦won", "only in questions. Write the condition itself."),
+    ("def rich(¦setup: Hero) = true", "would hide the built-in event"),
+    ("action wait: ¦ann = 1", "`ann` is a value of Hero"),
+    ("action wait: ¦setup = 1", "`setup` is the built-in event"),
+    ("action wait(h: Hero): do ¦h", "`h` is a local name"),
+    ("action wait(h: Hero): draw t from ¦h", "`h` is a local name"),
     ("def late = ¦dawn", "`do dawn`"),
     ("rule wake on ¦dwan: pass", "Did you mean `dawn`"),
     ('¦import "missing.rules"', "Cannot read missing.rules"),
@@ -64,7 +69,7 @@ MISTAKES = [
     ("action wait:\n    select h in Hero:\n        ¦players choose\n        lowest h", "Move it to the end"),
     ("¦rule a overrides b: toll(h) = 1\nrule b overrides a: toll(h) = 2", "in a circle"),
     ("rule a: toll(h) = 1\nrule b overrides ¦a: win when true", "not a rule of the same"),
-    ("rule a: ¦toll(h, g) = 1", "Write `toll(h)`"),
+    ("rule a: ¦toll(h, g) = 1", "has 1 parameter. Write `toll(h)`"),
 ]
 
 

@@ -83,7 +83,7 @@ def _undeclared(typer: Typer, node: Syntax, like: Sort | None) -> c.Expr:
     if name == "bool":
         return build.every(BOOL)
     if name in STATUS:
-        raise refusal(node.span, f"`{name}` can be used only in questions.", "Write the condition ittyper.")
+        raise refusal(node.span, f"`{name}` can be used only in questions.", "Write the condition itself.")
     known = [*typer.scope.locals, *typer.names.declarations, *typer.names.values, *functions.NAMES]
     known += ["true", "false", "none", *list(STATUS) * typer.scope.in_question]
     mend = did_you_mean(name, known, "Declare it, or mend the spelling.")

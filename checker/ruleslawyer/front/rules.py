@@ -156,9 +156,8 @@ def _rules(
             subject, *given = parts[2].parts
             if given and len(given) != len(parameters):
                 form = subject.text + (f"({', '.join(p.name for p in parameters)})" if parameters else "")
-                raise refusal(
-                    subject.span, f"`{subject.text}` has {len(parameters)} parameters.", f"Write `{form}`."
-                )
+                count = "1 parameter" if len(parameters) == 1 else f"{len(parameters)} parameters"
+                raise refusal(subject.span, f"`{subject.text}` has {count}.", f"Write `{form}`.")
             for name, parameter in zip(given, parameters, strict=False):
                 scope = scope.binding(name, parameter)
         condition: c.Expr = build.TRUE

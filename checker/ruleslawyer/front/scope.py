@@ -38,15 +38,20 @@ class Scope:
     def binding(self, name: Syntax, bound: Binding, assignable: bool = False) -> Scope:
         word = name.text
         if word in self.locals or self.names.kind(word) or self.names.values.get(word):
-            declared = self.names.declarations.get(word)
-            other = f"the {declared.origin.kind} at {declared.origin.span}" if declared else "an earlier one"
-            other = f"a value of {self.names.values[word][0].name}" if self.names.values.get(word) else other
             mend = "Pick a name that is not in use. To single out one value, test for it with `==`."
-            raise refusal(name.span, f"The local name `{word}` would hide {other}.", mend)
+            raise refusal(name.span, f"The local name `{word}` would hide {self._owner(word)}.", mend)
         if len(self.locals) >= limits.CHAIN:
             raise refusal(name.span, f"Local names are past the limit of {limits.CHAIN} at a time.")
         changeable = self.assignable | {word} if assignable else self.assignable
         return replace(self, locals={**self.locals, word: bound}, assignable=changeable)
+
+    def _owner(self, word: str) -> str:
+        """What has this name already."""
+        if sorts := self.names.values.get(word):
+            return f"a value of {sorts[0].name}"
+        if declared := self.names.declarations.get(word):
+            return f"the {declared.origin.kind} at {declared.origin.span}"
+        return "an earlier one" if word in self.locals else "the built-in event"
 
     def with_local(self, name: Syntax, type_: Type, assignable: bool = False) -> tuple[Scope, c.Local]:
         local = c.Local(type_, name.text)

@@ -100,12 +100,20 @@ class _Statement:
 
     def _declared(self, name: Syntax, *kinds: str) -> object:
         names = self.scope.names
-        if (kind := names.kind(name.text)) not in kinds:
-            message = f"`{name.text}` is declared with `{kind}`" if kind else f"`{name.text}` is not declared"
+        if names.kind(name.text) not in kinds:
+            message = f"`{name.text}` is {self._nature(name.text)}"
             known = [declaration.name for declaration in names.of_kind(*kinds)]
             mend = did_you_mean(name.text, known, f"Declare it with `{kinds[0]}`.")
             raise refusal(name.span, f"{message}, and this needs a name declared with `{kinds[0]}`.", mend)
         return names.entity(name.text, name.span)
+
+    def _nature(self, word: str) -> str:
+        names = self.scope.names
+        if kind := names.kind(word):
+            return f"declared with `{kind}`" if word in names.declarations else "the built-in event"
+        if sorts := names.values.get(word):
+            return f"a value of {sorts[0].name}"
+        return "a local name" if word in self.scope.locals else "not declared"
 
     def _do(self, name: Syntax, arguments: Syntax | None) -> c.Block:
         event = self._declared(name, "event")
