@@ -36,7 +36,8 @@ def _wrapped(count, form):
 
 
 AT_THE_LIMITS = {
-    "elif": _elifs(limits.CHAIN - 1),
+    "elif": _elifs(limits.CHAIN),
+    "elif without else": _elifs(limits.CHAIN).replace("else:", "elif x == 0:"),
     "else": _ACTION + " x = " + "0 if x == 1 else " * (limits.CHAIN - 1) + "1\n",
     "calls": _calls(limits.CALL_DEPTH - 1),
     "blocks": _nested(limits.NESTING // 2, "if x == 0:"),
@@ -77,7 +78,7 @@ PAST_THE_LIMITS = {
     "slow constants": (_each(99, "const c{n} = sum(v for v in 1..90000)"), "fixed values"),
     "calls": (_calls(limits.CALL_DEPTH + 1), "levels"),
     "constants": (_each(300, "const c{n} = c{next}") + "const c300 = 1", "deep"),
-    "elif": (_elifs(limits.CHAIN + 2), "branches"),
+    "elif": (_elifs(limits.CHAIN + 1), "branches"),
     "else": (_X + "def d = " + "0 if x == 1 else " * limits.CHAIN + "1", "chain"),
     "locals": (_ACTION + _each(limits.CHAIN + 1, " let v{n} = x"), "Local"),
     "rules of an event": (_reactions(limits.CHAIN + 1, "ordered"), "one event"),

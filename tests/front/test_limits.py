@@ -3,7 +3,7 @@
 import pytest
 
 from front.oversized import AT_THE_LIMITS, PAST_THE_LIMITS
-from ruleslawyer import api, limits
+from ruleslawyer import RulesError, api, limits
 from ruleslawyer.effort import Effort
 from ruleslawyer.questions.plan import ask
 
@@ -20,6 +20,15 @@ def test_past_a_limit_is_refused(problems, monkeypatch, name):
 def test_just_within_a_limit_is_played(load, name):
     question = api.typed(load(AT_THE_LIMITS[name]), "possible x == 1")
     assert ask(question, Effort(workers=0, engines=("exhaustive",))).answer == "yes"
+
+
+def test_each_question_has_the_whole_limit_on_steps(load, monkeypatch):
+    rules = load("state x: 0..1 = 0")
+    monkeypatch.setattr(limits, "READING_STEPS", 20)
+    with pytest.raises(RulesError, match="limit of 20 steps"):
+        api.typed(rules, "possible 0 == x" + " + x" * 20)
+    for _ in range(20):
+        api.typed(rules, "possible x == 1")
 
 
 def test_a_chain_of_imports_has_a_limit(problems):

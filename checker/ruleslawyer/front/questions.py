@@ -1,6 +1,7 @@
 """Typing questions, and the game that each is asked of."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 
 from ruleslawyer.errors import RulesError, Span, did_you_mean, refusal
@@ -69,12 +70,12 @@ def typed_question(game: Game, names: Names, text: str) -> Question:
         saved = [declaration.name for declaration in names.of_kind("ask")]
         mend = did_you_mean(text.strip(), saved, error.problems[0].mend)
         raise RulesError(replace(error.problems[0], mend=mend)) from None
-    with names.inside("(question)"):
+    with _asking(names):
         return _question(game, names, node)
 
 
 def typed_condition(names: Names, place: str, text: str) -> c.Expr:
-    with names.inside("(question)"):
+    with _asking(names):
         return _typer(names).condition(parse_fragment(place, text, "lone_expression"))
 
 
@@ -118,7 +119,7 @@ def typed_move(game: Game, names: Names, text: str) -> tuple[Action, c.Expr]:
     if head.kind != "reference" or any(head.parts[1:]):
         raise refusal(node.span, "This is no action or event.", "Write `name` or `name(argument, ...)`.")
     name = head.parts[0].text
-    with names.inside("(question)"):
+    with _asking(names):
         action = next((action for action in game.actions if action.routine.name == name), None)
         if names.kind(name) == "event" and isinstance(event := names.entity(name, node.span), c.Routine):
             action = Action(ASKED_SITE, build.TRUE, event)
@@ -138,6 +139,14 @@ def typed_move(game: Game, names: Names, text: str) -> tuple[Action, c.Expr]:
                 value = _typer(names).into(part, parameter.type, f"`{parameter.name}`")
                 equalities.append(build.compare(parameter, "==", value))
     return action, build.both(*equalities)
+
+
+@contextmanager
+def _asking(names: Names) -> Iterator[None]:
+    """Each question about a loaded game has the whole limit on steps, however many came before it."""
+    names.meter.steps = 0
+    with names.inside("(question)"):
+        yield
 
 
 def _typer(names: Names) -> Typer:

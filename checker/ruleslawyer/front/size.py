@@ -40,7 +40,6 @@ class Meter:
             message = (
                 f"Working out the types and fixed values is past the limit of {limits.READING_STEPS:,} steps."
             )
-            self.steps = 0  # for the next question about a game that has loaded
             raise GiveUp(Problem(span, message, "Narrow the largest types and tables."))
 
     def pair(self, span: Span) -> None:

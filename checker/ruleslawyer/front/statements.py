@@ -121,7 +121,7 @@ class _Statement:
         return (c.Do(self.site, event, self.typer.arguments(name, arguments, event)),)
 
     def _if(self, *parts: Syntax | None) -> c.Block:
-        if len(parts) > limits.CHAIN:
+        if sum(part is not None for part in parts) > limits.CHAIN:
             mend = "Look the cases up in a `const` table."
             raise refusal(self.node.span, f"This `if` is past the limit of {limits.CHAIN} branches.", mend)
         branches = []
