@@ -43,3 +43,9 @@ def test_rules_run_in_file_order_as_far_as_after_and_before_allow(load):
     rules = {"a on setup after c": 1, "b on setup": 2, "c on setup": 3, "d on setup before b": 4}
     text = "".join(f"rule {head}: log = 10 * log + {digit}\n" for head, digit in rules.items())
     assert answer(load(text + "state log: 0..9999 = 0"), "highest log") == "3142"
+
+
+def test_a_later_amendment_replaces_what_an_earlier_one_added(load):
+    blocks = "".join(f"amend:\n state x: 0..2 = {n}\n hint progress x\n" for n in (1, 2))
+    game = load(blocks).game
+    assert game.states[-1].start == (2,) and len(game.hints) == 2

@@ -176,13 +176,15 @@ class Sources:
                 raise refusal(
                     Span("--apply"), f"There is no erratum `{name}`.", did_you_mean(name, names, known)
                 )
-        applied = [erratum for erratum in errata if "all" in wanted or erratum.name in wanted]
-        self.errata = [_erratum(erratum, erratum in applied) for erratum in errata]
+        self.errata = [_erratum(erratum, "all" in wanted or erratum.name in wanted) for erratum in errata]
+        applied = [block for block, erratum in zip(errata, self.errata, strict=True) if erratum.applied]
         self.declarations = [d for d in found if d.kind not in ("erratum", "amend")]
+        places = {d.key: place for place, d in enumerate(self.declarations) if d.name}
         for block in [d for d in found if d.kind == "amend"] + applied:
-            places = {d.key: place for place, d in enumerate(self.declarations) if d.name}
             for new in block.inner:
                 if new.key not in places:
+                    if new.name:
+                        places[new.key] = len(self.declarations)
                     self.declarations.append(new)
                     continue
                 old = self.declarations[places[new.key]].origin
