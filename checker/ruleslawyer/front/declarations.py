@@ -82,8 +82,8 @@ def _variable(names: Names, declaration: Declaration, indices: tuple[Type, ...],
     role: Any = declaration.kind
     site = names.site((declaration.name,), declaration.origin.span, f"({role})")
     variable = Variable(declaration.name, role, indices, type_, 0, None, site)
-    if variable.is_parameter and type_.size > limits.ROUNDS:
-        raise refusal(declaration.origin.span, f"A parameter is past the limit of {limits.ROUNDS:,} values.")
+    if variable.is_parameter and type_.size > limits.CELLS:
+        raise refusal(declaration.origin.span, f"A parameter is past the limit of {limits.CELLS:,} values.")
     written = None if variable.is_parameter else declaration.syntax.parts[3]
     starts = _starts(Typer(Scope(names)), variable, written) if written else []
     values = {e: e.type.values[0] if isinstance(e, c.Const) else type_.plainest for e in set(starts)}

@@ -11,7 +11,7 @@ from ruleslawyer.front import sets
 from ruleslawyer.front.constants import fixed_value, is_fixed
 from ruleslawyer.front.functions import FOLDS
 from ruleslawyer.front.parser import Syntax
-from ruleslawyer.front.quoting import described, hazard, quoted
+from ruleslawyer.front.quoting import call_form, described, hazard, quoted
 from ruleslawyer.front.references import STATUS, reference
 from ruleslawyer.front.scope import Scope
 from ruleslawyer.model import build
@@ -190,7 +190,7 @@ class Typer:
     def arguments(self, name: Syntax, suffix: Syntax | None, routine: c.Routine) -> tuple[c.Expr, ...]:
         given, wanted = suffix.parts if suffix else [], routine.parameters
         if len(given) != len(wanted) or (suffix and suffix.kind != "arguments"):
-            form = routine.name + (f"({', '.join(p.name for p in wanted)})" if wanted else "")
+            form = call_form(routine.name, wanted)
             message = f"`{routine.name}` takes {len(wanted)} in round brackets, and is given {len(given)}."
             raise refusal(name.span, message, f"Write `{form}`.")
         pairs = zip(given, wanted, strict=True)

@@ -19,8 +19,6 @@ from ruleslawyer.model.game import ENDED
 from ruleslawyer.model.parts import Board, Site, Variable
 from ruleslawyer.model.types import Sort, Type
 
-_LONGEST_CHAIN = 200  # of declarations that wait for one another
-
 
 @dataclass(frozen=True)
 class Die:
@@ -97,8 +95,8 @@ class Names:
                 "Write a chain reaction as a `while`." if self.kind(name) == "event" else "Break the circle."
             )
             raise refusal(used_at, f"`{name}` reaches itself: {circle}.", mend)
-        if len(self._waiting) > _LONGEST_CHAIN:
-            raise refusal(used_at, f"Declarations need one another past the limit of {_LONGEST_CHAIN} deep.")
+        if len(self._waiting) > limits.WAITING:
+            raise refusal(used_at, f"Declarations need one another past the limit of {limits.WAITING} deep.")
         entity = None
         self._waiting.append(name)
         with self.collecting(), self.inside(name):

@@ -164,7 +164,7 @@ def _convert(source: Source, node: Tree[Token] | Token, depth: int) -> Syntax:
     start, end = (
         ((1, 1), (1, 1)) if meta.empty else ((meta.line, meta.column), (meta.end_line, meta.end_column))
     )
-    if depth > 2 * limits.NESTING:
+    if depth > limits.TREE_DEPTH:
         raise refusal(source.span(*start), "This is nested past the limit.", "Name a part of it with `def`.")
     parts = [None if child is None else _convert(source, child, depth + 1) for child in node.children]
     return Syntax(str(node.data), parts, source, start, end)

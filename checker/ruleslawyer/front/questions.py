@@ -8,6 +8,7 @@ from ruleslawyer.errors import RulesError, Span, did_you_mean, refusal
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.names import Names
 from ruleslawyer.front.parser import Syntax, parse_fragment
+from ruleslawyer.front.quoting import call_form
 from ruleslawyer.front.scope import Scope
 from ruleslawyer.front.statements import block
 from ruleslawyer.model import build
@@ -129,7 +130,7 @@ def typed_move(game: Game, names: Names, text: str) -> tuple[Action, c.Expr]:
             raise refusal(node.span, f"There is no action or event `{name}`.", mend)
         parameters = action.routine.parameters
         if given and len(given.parts) != len(parameters):
-            form = name + f"({', '.join(p.name for p in parameters)})" * bool(parameters)
+            form = call_form(name, parameters)
             raise refusal(node.span, f"These are not the arguments of `{name}`.", f"Write `{form}`.")
         equalities = []
         for parameter, part in zip(parameters, given.parts if given else [], strict=False):

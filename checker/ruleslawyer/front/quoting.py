@@ -1,5 +1,7 @@
 """How messages speak of a piece of the rules."""
 
+from collections.abc import Sequence
+
 from ruleslawyer.front.parser import Syntax
 from ruleslawyer.model import code as c
 from ruleslawyer.model.types import TRUTH, Type
@@ -12,6 +14,10 @@ def quoted(node: Syntax) -> str:
 
 def hazard(node: Syntax, what: str = "") -> c.Hazard:
     return c.Hazard(node.span, what or quoted(node))
+
+
+def call_form(name: str, parameters: Sequence[c.Local]) -> str:
+    return f"{name}({', '.join(p.name for p in parameters)})" if parameters else name
 
 
 def described(type_: Type) -> str:

@@ -10,7 +10,7 @@ from ruleslawyer.errors import did_you_mean, refusal
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.names import Names
 from ruleslawyer.front.parser import Syntax
-from ruleslawyer.front.quoting import hazard
+from ruleslawyer.front.quoting import call_form, hazard
 from ruleslawyer.front.scope import Scope
 from ruleslawyer.front.sources import Declaration
 from ruleslawyer.front.statements import NOT_RELAXED, block
@@ -155,7 +155,7 @@ def _rules(
         if declaration.kind != "ending":
             subject, *given = parts[2].parts
             if given and len(given) != len(parameters):
-                form = subject.text + (f"({', '.join(p.name for p in parameters)})" if parameters else "")
+                form = call_form(subject.text, parameters)
                 count = "1 parameter" if len(parameters) == 1 else f"{len(parameters)} parameters"
                 raise refusal(subject.span, f"`{subject.text}` has {count}.", f"Write `{form}`.")
             for name, parameter in zip(given, parameters, strict=False):

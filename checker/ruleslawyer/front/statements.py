@@ -42,6 +42,7 @@ class _Statement:
         self.site = scope.site(node, f"{node.kind} {node.parts[0].text}" if named else node.kind)
 
     def lowered(self) -> c.Block:
+        """Each kind of statement in the grammar has a method of its name, which takes its parts."""
         lower = getattr(self, f"_{self.node.kind}")
         statements: c.Block = lower(*self.node.parts)
         self.scope.names.meter.bound(self.node.span, *statements)
@@ -195,7 +196,8 @@ class _Statement:
         self, name: Syntax, domain: Syntax, where: Syntax | None, lines: Syntax | None = None
     ) -> c.Block:
         local, among, condition = self._candidates(name, domain, where)
-        typer, criteria, by_players = Typer(self.scope), [], build.both(build.FALSE)
+        typer, criteria = Typer(self.scope), []
+        by_players: c.Expr = build.FALSE
         for line in lines.parts if lines else []:
             if line.kind == "prefer":
                 criteria.append(c.Criterion(typer.condition(line.parts[0]), highest=True))
