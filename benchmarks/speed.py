@@ -10,8 +10,8 @@ import platform
 import sys
 from importlib.util import find_spec
 
-from speed_peers import Failed
-from speed_rows import GAMES, OURS, Options, Row, cases, ours
+from timing.meter import Failed
+from timing.rows import GAMES, OURS, Options, Row, cases, ours
 
 _COLUMNS = ("Work", "Tool", "Wall (s)", "CPU (s)", "Memory (MB)", "Result", "Target", "Holds")
 

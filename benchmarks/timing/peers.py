@@ -1,17 +1,13 @@
 """Running the peers. Translating a game for one is not counted in its time."""
 
-import json
 import shutil
-import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from speed_meter import Run, measure
+from timing.meter import Failed, Run, data, job, measure
 
-JOBS = (sys.executable, Path(__file__).with_name("speed_jobs.py"))
 _SPIN = (
     "spin -a game.pml && gcc -w -O{level} -DSAFETY -DNOREDUCE -DVECTORSZ=4096 -DMEMLIM=2048 -o pan pan.c"
     " && ./pan -E -n -m{depth} -w{table}"
@@ -22,24 +18,9 @@ class Skipped(Exception):
     """A peer is missing, or cannot take this game."""
 
 
-class Failed(Exception):
-    """A command gave no result."""
-
-    def __init__(self, run: Run) -> None:
-        super().__init__(run.trouble)
-        self.run = run
-
-
-def data(run: Run) -> Any:
-    try:
-        return json.loads(run.output)
-    except ValueError:
-        raise Failed(run) from None
-
-
 def exported(language: str, file: Path, questions: Sequence[str]) -> str:
     try:
-        return str(data(measure([*JOBS, "export", language, file, *questions], 60)))
+        return str(data(job("export", language, file, *questions, seconds=60)))
     except Failed as failure:
         raise Skipped(f"the game could not be translated ({failure})") from None
 
@@ -69,10 +50,10 @@ def storm(file: Path, seconds: float) -> Run:
     if not find_spec("stormpy"):
         raise Skipped("`stormpy` is not installed")
     if file.suffix == ".prism":
-        return measure([*JOBS, "storm", file, "won"], seconds)
+        return job("storm", file, "won", seconds=seconds)
     with TemporaryDirectory() as folder:
         (model := Path(folder, "game.prism")).write_text(exported("prism", file, ["chance won"]))
-        return measure([*JOBS, "storm", model, "goal0"], seconds)
+        return job("storm", model, "goal0", seconds=seconds)
 
 
 def quint(program: str, file: Path, invariant: str, plays: int, length: int) -> Run:

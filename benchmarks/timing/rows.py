@@ -11,14 +11,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import speed_peers as peers
-from speed_meter import Run, measure
-from speed_peers import JOBS, Failed, Skipped, data
-
 from games import generated
+from timing import peers
+from timing.meter import BENCHMARKS, Failed, Run, data, job, measure
+from timing.peers import Skipped
 
-GAMES = Path(__file__).resolve().parent / "games"
-LARGE = GAMES.parents[1] / "tests" / "conformance" / "large"
+GAMES = BENCHMARKS / "games"
+LARGE = BENCHMARKS.parent / "tests" / "conformance" / "large"
 OURS = "ruleslawyer"
 _MOST_MEGABYTES = 2048
 _GRACE = 20  # seconds past a command's own timeout, before it is stopped
@@ -133,7 +132,7 @@ def random_play(options: Options) -> Iterator[Row]:
         speed = (plays - 1) * length / max(long.wall - short.wall, 1e-3)
         return long, speed, f"{plays * length:,} moves; {speed:,.0f} a second after start-up"
 
-    run, speed, told = rate(lambda n: measure([*JOBS, "play", GAMES / "caravan.rules", n, length], 300), 1500)
+    run, speed, told = rate(lambda n: job("play", GAMES / "caravan.rules", n, length, seconds=300), 1500)
     work, target = "random play", "ten times Quint's moves a second"
     try:
         playing = partial(peers.quint, options.quint, GAMES / "caravan.qnt", "goodsAreKept", length=length)
@@ -151,7 +150,7 @@ def scaling(generate: Callable[[int], str], size: int, _: Options) -> Iterator[R
     def sized(count: int) -> tuple[str, Run, Any, str]:
         with TemporaryDirectory() as folder:
             (file := Path(folder, "game.rules")).write_text(generate(count))
-            cost = data(run := measure([*JOBS, "steps", file], 120))
+            cost = data(run := job("steps", file, seconds=120))
         told = "loading {loading:.2f} s, checks {checking:.2f} s, {megabytes:.0f} MB more"
         told = "{cleared} of {checks} cleared; " + told
         return f"loading and one-step checks, {count} {generate.__name__}", run, cost, told.format(**cost)

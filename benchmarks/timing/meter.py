@@ -1,8 +1,10 @@
 """What a command costs, with all the processes that it starts. Linux only."""
 
+import json
 import os
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,7 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Event, Thread
+from typing import Any
 
+BENCHMARKS = Path(__file__).resolve().parents[1]
 _POLL_SECONDS = 0.1
 
 
@@ -30,7 +34,27 @@ class Run:
         return f"exit status {self.status}: {(self.errors or self.output).strip()[-150:]}"
 
 
-def measure(command: Sequence[object], seconds: float, folder: str | None = None) -> Run:
+class Failed(Exception):
+    """A command gave no result."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run.trouble)
+        self.run = run
+
+
+def data(run: Run) -> Any:
+    try:
+        return json.loads(run.output)
+    except ValueError:
+        raise Failed(run) from None
+
+
+def job(name: str, *arguments: object, seconds: float) -> Run:
+    """Measures a function of `jobs`, in an interpreter of its own. Paths must be absolute."""
+    return measure([sys.executable, "-m", "timing.jobs", name, *arguments], seconds, BENCHMARKS)
+
+
+def measure(command: Sequence[object], seconds: float, folder: str | Path | None = None) -> Run:
     with TemporaryFile("w+") as output, TemporaryFile("w+") as errors:
         started = time.perf_counter()
         process = subprocess.Popen(
