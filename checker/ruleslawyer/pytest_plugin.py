@@ -63,7 +63,7 @@ class RulesFile(pytest.File):
         from ruleslawyer.api import load
         from ruleslawyer.errors import RulesError
         from ruleslawyer.front.sources import Sources
-        from ruleslawyer.output.terminal import printable
+        from ruleslawyer.output.words import printable
 
         try:
             # Base rules do not load alone, which is no fault while they expect nothing.
@@ -90,6 +90,7 @@ class Expectation(pytest.Item):
         from ruleslawyer.effort import Effort
         from ruleslawyer.errors import RulesError
         from ruleslawyer.output import terminal
+        from ruleslawyer.output.words import printable
         from ruleslawyer.questions.plan import ask
         from ruleslawyer.workers import why_stopped
 
@@ -97,15 +98,13 @@ class Expectation(pytest.Item):
         try:
             answer = ask(self.question, effort)
         except RulesError as error:
-            return terminal.printable(str(error))
+            return printable(str(error))
         if why_stopped(KeyboardInterrupt()) in answer.notes:
             raise KeyboardInterrupt
         if answer.exit_status == 0:
             return ""
         verdict = f"the answer is {answer.answer}" if answer.as_expected is False else "it is not settled"
-        return terminal.printable(
-            f'Expected "{answer.expected}", but {verdict}.\n\n{terminal.answer(answer)}'
-        )
+        return printable(f'Expected "{answer.expected}", but {verdict}.\n\n{terminal.answer(answer)}')
 
     def reportinfo(self) -> tuple[Path, int, str]:
         span = self.question.span

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from ruleslawyer.checks import plan
-from ruleslawyer.table import watching
+from ruleslawyer.cli import watching
 
 GAME = "lighthouse.rules"
 TIE = """

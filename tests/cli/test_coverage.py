@@ -1,3 +1,4 @@
+import os
 import re
 from pathlib import Path
 
@@ -66,6 +67,23 @@ def test_marks_reach_an_import_through_a_symbolic_link(coverage, write):
     Path("link.rules").symlink_to(GAME)
     coverage("--write-marks", game=write('import "link.rules"\n'))
     assert Path("link.rules").is_symlink() and Path(GAME).read_text() == marked
+
+
+def test_a_full_disk_is_named_and_leaves_every_file_as_it_was(coverage, write, monkeypatch):
+    synced = []
+
+    def fsync(handle):
+        if synced:
+            raise OSError(28, "No space left on device")
+        synced.append(handle)
+
+    write(unmarked(Path(GAME).read_text()), GAME)
+    write(f'story lines 1\nimport "{GAME}"\n')
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    monkeypatch.setattr(os, "fsync", fsync)
+    done = coverage("--write-marks", game="game.rules")
+    assert done.status == 2 and ".rules: Cannot write this file: No space left" in done.err
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
 def test_no_marks_are_written_while_a_link_is_stale(coverage, write, edit):

@@ -1,28 +1,24 @@
 """The command line: the only code that prints or exits. Each command has a module with `add_parser`."""
 
 import argparse
-import io
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from ruleslawyer import launch
+from ruleslawyer.cli import console
 from ruleslawyer.errors import RulesError
-from ruleslawyer.output.terminal import printable
 
 _COMMANDS = ("check", "ask", "report", "what-if", "play", "coverage", "new", "list")
 BAD_INPUT, INTERRUPTED = 2, 3
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    console.prepare()
     if arguments is None:  # the process is ours
         launch.collect_seldom()
         if sys.argv[1:2] in (["check"], ["ask"]):
             launch.start_early()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(
         prog="ruleslawyer", description="Finds the faults in a board game's rules."
     )
@@ -34,14 +30,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     try:
         status: int = options.run(options)
-        sys.stdout.flush()
+        console.flush()
     except RulesError as error:
-        print(printable(str(error)), file=sys.stderr)
+        console.tell(str(error))
         return BAD_INPUT
     except KeyboardInterrupt:
-        print("Stopped before anything was settled.", file=sys.stderr)
+        console.tell("Stopped before anything was settled.")
         return INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return INTERRUPTED
+    except console.OutputLost as lost:
+        if lost.reader_left:
+            return INTERRUPTED
+        console.tell(str(lost))
+        return BAD_INPUT
     return status

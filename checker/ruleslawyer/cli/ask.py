@@ -1,23 +1,14 @@
 """`ruleslawyer ask`"""
 
 import argparse
-import sys
 from pathlib import Path
 
 from ruleslawyer.api import typed
-from ruleslawyer.cli.options import (
-    Commands,
-    add_effort,
-    add_json,
-    add_target,
-    effort_of,
-    rules_of,
-    show,
-    show_json,
-)
-from ruleslawyer.output import terminal
+from ruleslawyer.cli.console import show, show_json, tell
+from ruleslawyer.cli.options import Commands, add_effort, add_json, add_target, effort_of, rules_of
+from ruleslawyer.output import files, terminal
 from ruleslawyer.questions.plan import ask
-from ruleslawyer.table import files, saved_lines
+from ruleslawyer.table import saved_lines
 
 
 def add_parser(commands: Commands) -> None:
@@ -46,5 +37,5 @@ def run(options: argparse.Namespace) -> int:
             options.save
         )
     elif options.save:
-        print("This answer has no line, so nothing was saved.", file=sys.stderr)
+        tell("This answer has no line, so nothing was saved.")
     return answer.exit_status

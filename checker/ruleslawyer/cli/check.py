@@ -2,7 +2,6 @@
 
 import argparse
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -11,22 +10,14 @@ from pathlib import Path
 from ruleslawyer.api import Rules
 from ruleslawyer.checks.plan import check
 from ruleslawyer.cli import BAD_INPUT, INTERRUPTED
-from ruleslawyer.cli.options import (
-    Commands,
-    add_effort,
-    add_json,
-    add_target,
-    effort_of,
-    rules_of,
-    show,
-    show_json,
-)
+from ruleslawyer.cli.console import flush, show, show_json, tell
+from ruleslawyer.cli.options import Commands, add_effort, add_json, add_target, effort_of, rules_of
+from ruleslawyer.cli.watching import Watcher
 from ruleslawyer.effort import Effort
 from ruleslawyer.errors import RulesError
 from ruleslawyer.output import terminal
+from ruleslawyer.output.revisions import Earlier, Revision, compared, read_earlier, stale_accepts
 from ruleslawyer.results import Result
-from ruleslawyer.table.revisions import Earlier, Revision, compared, read_earlier, stale_accepts
-from ruleslawyer.table.watching import Watcher
 from ruleslawyer.workers import why_stopped
 
 _GROUPS = {
@@ -103,11 +94,11 @@ def _watch(options: argparse.Namespace, earlier: Earlier | None) -> int:
                 if result.stopped == why_stopped(KeyboardInterrupt()):
                     break
             except RulesError as error:
-                print(terminal.printable(str(error)), file=sys.stderr)
+                tell(str(error))
                 watcher.add(_suspects(error))
                 status = BAD_INPUT
-            sys.stdout.flush()
-            print("Watching for changes. Ctrl-C stops.", file=sys.stderr, flush=True)
+            flush()
+            tell("Watching for changes. Ctrl-C stops.")
             watcher.wait()
     return status
 

@@ -1,14 +1,16 @@
 """`ruleslawyer coverage`"""
 
 import argparse
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from ruleslawyer.cli.options import Commands, add_json, add_target, rules_of, show, show_json
+from ruleslawyer.cli.console import show, show_json, tell
+from ruleslawyer.cli.options import Commands, add_json, add_target, rules_of
 from ruleslawyer.errors import Span, refusal
 from ruleslawyer.model.game import Game
-from ruleslawyer.output.terminal import counted, section
+from ruleslawyer.output import files
+from ruleslawyer.output.terminal import section
+from ruleslawyer.output.words import counted
 from ruleslawyer.rulebook import marks
 from ruleslawyer.rulebook.coverage import LEFT_OUT, STORY, TRANSCRIBED, UNACCOUNTED, Coverage, coverage
 from ruleslawyer.rulebook.links import SourceLink
@@ -44,9 +46,9 @@ def run(options: argparse.Namespace) -> int:
                 "This link is stale, so new marks might be of the wrong lines. Nothing was written.",
                 "Run `coverage` without --write-marks, and mend the stale links first.",
             )
-        done = marks.update(game, [link for link in found.links if link.state in states])
-        changed = counted(len({link.file for link in done}), "file")
-        print(f"Wrote {counted(len(done), 'link')} in {changed}.", file=sys.stderr)
+        wanted = marks.by_file(game, (link for link in found.links if link.state in states))
+        files.replace({path: marks.updated(path, links) for path, links in wanted.items()})
+        tell(f"Wrote {counted(sum(map(len, wanted.values())), 'link')} in {counted(len(wanted), 'file')}.")
         found = _coverage(rules_of(options).game, book, options.skip)
     if options.json:
         show_json(found.to_json())

@@ -4,7 +4,8 @@ import argparse
 from typing import Any
 
 from ruleslawyer.api import load
-from ruleslawyer.cli.options import Commands, add_json, show, show_json
+from ruleslawyer.cli.console import show, show_json
+from ruleslawyer.cli.options import Commands, add_json
 from ruleslawyer.errors import RulesError
 from ruleslawyer.front.sources import built_ins
 from ruleslawyer.results import FORMAT

@@ -4,10 +4,11 @@ import argparse
 import shlex
 from pathlib import Path
 
-from ruleslawyer.cli.options import Commands, show
+from ruleslawyer.cli.console import show
+from ruleslawyer.cli.options import Commands
+from ruleslawyer.output import files
+from ruleslawyer.rulebook.starter import starter
 from ruleslawyer.rulebook.text import Rulebook
-from ruleslawyer.table import files
-from ruleslawyer.table.starter import starter
 
 
 def add_parser(commands: Commands) -> None:

@@ -1,14 +1,12 @@
-"""What the commands share: the target and its flags, progress, and printing."""
+"""What the commands share: their flags, and the rules and the effort that these stand for."""
 
 import argparse
-import json
-import sys
 import time
 from typing import Any, TypeAlias
 
 from ruleslawyer.api import Rules, load
+from ruleslawyer.cli.console import tell
 from ruleslawyer.effort import DEFAULT_TIMEOUT, ENGINES, Effort
-from ruleslawyer.output.terminal import printable
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 _QUIET_SECONDS = 3
@@ -63,14 +61,6 @@ def effort_of(options: argparse.Namespace) -> Effort:
         nonlocal last
         if (now := time.monotonic()) - last >= _QUIET_SECONDS:
             last = now
-            print(f"[{now - started:3.0f} s] {doing}", file=sys.stderr, flush=True)
+            tell(f"[{now - started:3.0f} s] {doing}")
 
     return Effort(options.timeout, options.workers, tuple(options.engine or ENGINES), progress)
-
-
-def show(text: str) -> None:
-    print(printable(text))
-
-
-def show_json(data: object) -> None:
-    print(json.dumps(data, indent=1))

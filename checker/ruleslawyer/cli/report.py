@@ -4,9 +4,11 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from ruleslawyer.cli.options import Commands, add_effort, add_target, effort_of, rules_of, show
+from ruleslawyer.cli.console import show
+from ruleslawyer.cli.options import Commands, add_effort, add_target, effort_of, rules_of
 from ruleslawyer.model.game import Game
-from ruleslawyer.report import files, phrases
+from ruleslawyer.output import files
+from ruleslawyer.report import phrases
 from ruleslawyer.report.formats import format_of
 from ruleslawyer.report.plan import report
 from ruleslawyer.rulebook.text import Rulebook
@@ -33,16 +35,17 @@ def run(options: argparse.Namespace) -> int:
     def amended(errata: Sequence[str]) -> Game:
         return rules_of(argparse.Namespace(**vars(options) | {"apply": [*options.apply, *errata]})).game
 
-    def require_writable(inputs: Sequence[str]) -> None:
+    def require_replaceable(inputs: Sequence[str]) -> None:
         for path in formats:
-            files.require_writable(path, [*inputs, *filter(None, [options.source])])
+            files.require_replaceable(path, [*inputs, *filter(None, [options.source])])
 
     formats = {path: format_of(path) for path in options.output}
     effort, rules = effort_of(options), rules_of(options)
     book = None if options.source is None else Rulebook.read(options.source)
-    require_writable(rules.game.files)
+    require_replaceable(rules.game.files)
     made = report(rules, amended, effort, book)
-    require_writable(made.inputs)  # an erratum may read a board of its own
-    files.write({path: format_(made, rules) for path, format_ in formats.items()})
+    require_replaceable(made.inputs)  # an erratum may read a board of its own
+    texts = {path: format_(made, rules) for path, format_ in formats.items()}
+    files.replace({path: text.encode("utf-8", "backslashreplace") for path, text in texts.items()})
     show("\n".join([phrases.tally(made), *made.notices, f"Wrote {', '.join(map(str, formats))}."]))
     return made.result.exit_status

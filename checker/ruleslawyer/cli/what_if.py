@@ -4,18 +4,11 @@ import argparse
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ruleslawyer.cli.options import (
-    Commands,
-    add_effort,
-    add_json,
-    add_target,
-    effort_of,
-    rules_of,
-    show,
-    show_json,
-)
-from ruleslawyer.output import terminal
-from ruleslawyer.output.terminal import ENDINGS, facts, odds, section, wrapped
+from ruleslawyer.cli.console import show, show_json
+from ruleslawyer.cli.options import Commands, add_effort, add_json, add_target, effort_of, rules_of
+from ruleslawyer.output import terminal, words
+from ruleslawyer.output.terminal import ENDINGS, section, wrapped
+from ruleslawyer.output.words import facts, odds
 from ruleslawyer.table.outcomes import Outcome, Spread
 from ruleslawyer.table.what_if import WhatIf, what_if
 
@@ -110,9 +103,9 @@ def _shared(outcomes: Sequence[Outcome]) -> Outcome:
 
 def _outcome(label: str, outcome: Outcome, shared: Outcome, otherwise: str) -> Iterator[str]:
     changes = [change for change in outcome.changes if change not in shared.changes]
-    yield wrapped(f"{label}: {terminal.changes(changes) or otherwise}")
+    yield wrapped(f"{label}: {words.changes(changes) or otherwise}")
     details = {
-        "For example": terminal.picks(outcome.picks),
+        "For example": words.picks(outcome.picks),
         "Applied": ", ".join(rule for rule in outcome.applied if rule not in shared.applied),
         "Overridden": ", ".join(rule for rule in outcome.overridden if rule not in shared.overridden),
     }

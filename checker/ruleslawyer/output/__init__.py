@@ -1,1 +1,1 @@
-"""Results as text for people and for other programs."""
+"""Results as text and as files, and a result read back to compare with."""

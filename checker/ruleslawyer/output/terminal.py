@@ -1,17 +1,14 @@
-"""Results as plain text."""
+"""Results laid out for the terminal."""
 
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from fractions import Fraction
-from math import log10
+from collections.abc import Iterable, Iterator, Sequence
 from textwrap import fill
 
-from ruleslawyer.results import NOTES, Answer, Change, Checked, Finding, Line, Pick, Result, Step
+from ruleslawyer.output.words import counted, facts, is_play, numbered, odds, sampled, settings, turn
+from ruleslawyer.results import NOTES, Answer, Checked, Finding, Line, Result
 
 ENDINGS = {"won": "The game is won.", "lost": "The game is lost.", "stopped": "Play stops at a fault."}
 _WIDTH = 110
-_MOST_CHANGES = 14
 _MOST_ROWS = 30
 _GROUPS = {
     "fault": "Faults",
@@ -19,38 +16,6 @@ _GROUPS = {
     "suspicion": "Suspicions: possible in some position, but no play is known to get there",
     "accepted finding": "Accepted",
 }
-
-
-def printable(text: str) -> str:
-    """A user's text must not steer the terminal."""
-    steering = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
-    return "".join(
-        ascii(x)[1:-1] if x in steering or (x not in "\n\t" and unicodedata.category(x) == "Cc") else x
-        for x in text
-    )
-
-
-def facts(values: Mapping[str, str]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in values.items())
-
-
-def odds(chance: str) -> str:
-    """A fraction as people say it."""
-    top, _, bottom = chance.partition("/")
-    if len(bottom) < 7:
-        return chance
-    scale = len(bottom) - len(top) + log10(Fraction(f"0.{bottom[:20]}") / Fraction(f"0.{top[:20]}"))
-    return (
-        f"about {10**-scale:.2%}"
-        if scale < 2
-        else f"about 1 in {10**scale:,.0f}"
-        if scale < 9
-        else f"about 1 in 10^{scale:.0f}"
-    )
-
-
-def move(step: Step) -> str:
-    return step.action + (f"({', '.join(step.arguments.values())})" if step.arguments else "")
 
 
 def wrapped(text: str, indent: int = 2) -> str:
@@ -64,39 +29,11 @@ def wrapped(text: str, indent: int = 2) -> str:
     )
 
 
-def picks(made: Sequence[Pick]) -> str:
-    return ", ".join(
-        f"{p.kind} " * (p.kind != "only")
-        + f"{p.name} = {p.value}"
-        + f" ({p.chance})" * (p.chance not in (None, "1"))
-        for p in made
-    )
-
-
-def changes(made: Sequence[Change]) -> str:
-    return ", ".join(f"{change.name} {change.before} -> {change.after}" for change in made)
-
-
-def numbered(number: int, step: Step) -> str:
-    more = len(step.changes) - _MOST_CHANGES
-    return (
-        f"{number}. {move(step)}"
-        + f" [{picks(step.picks)}]" * bool(step.picks)
-        + f": {changes(step.changes[:_MOST_CHANGES])}" * bool(step.changes)
-        + f", and {more} more" * (more > 0)
-    )
-
-
-def turn(day: str, player: str) -> str:
-    return ", ".join(filter(None, [day and f"Day {day}", "Player " * player.isdecimal() + player]))
-
-
 def line(told: Line) -> Iterator[str]:
-    is_play = bool(told.steps) and told.steps[0].action == "setup"
-    if is_play and told.chosen:
+    if is_play(told) and told.chosen:
         yield wrapped(f"Start: {facts(told.chosen)}", 4)
     group = ("", "")
-    for number, step in enumerate(told.steps, 0 if is_play else 1):
+    for number, step in enumerate(told.steps, 0 if is_play(told) else 1):
         if (step.day, step.player) != group:
             group = step.day, step.player
             yield "    " + turn(*group)
@@ -139,10 +76,6 @@ def _by_kind(checks: Sequence[Checked], with_reasons: bool) -> Iterator[str]:
     for (kind, reason), names in sorted(groups.items()):
         named = ", ".join(dict.fromkeys(filter(None, names)))
         yield wrapped(f"{kind} ({len(names)})" + f": {named}" * bool(named) + f". {reason}" * bool(reason))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _group(found: Finding) -> str:
@@ -189,22 +122,11 @@ def answer(given: Answer) -> str:
         f"{given.question}: {given.answer}" + (f" ({odds(given.answer)})" if exact else ""),
         wrapped(given.reason),
     ]
-    for row in given.table[:_MOST_ROWS]:
-        lines.append(
-            wrapped(
-                f"{row.answer}: "
-                + (facts({k: " or ".join(v) for k, v in row.settings.items()}) or "otherwise"),
-                4,
-            )
-        )
-    lines += [f"    and {len(given.table) - _MOST_ROWS} more rows, which --json lists"] * (
-        len(given.table) > _MOST_ROWS
-    )
+    lines += (wrapped(f"{row.answer}: {settings(row)}", 4) for row in given.table[:_MOST_ROWS])
+    if hidden := given.table[_MOST_ROWS:]:
+        lines.append(f"    and {len(hidden)} more rows, which --json lists")
     if guess := given.estimate:
-        sampled = (
-            f"{guess.chance:.1%} of {guess.plays:,} plays (95% interval {guess.low:.1%} to {guess.high:.1%})"
-        )
-        lines.append(wrapped(f"Sampled, as a lower bound on best play: {sampled}. {guess.policy}"))
+        lines.append(wrapped(f"Sampled, as a lower bound on best play: {sampled(guess)}. {guess.policy}"))
     if given.line:
         lines += [wrapped(f"With {facts(given.line.settings)}:")] * bool(given.line.settings)
         lines += line(given.line)

@@ -13,8 +13,8 @@ from math import cos, pi, sin
 from ruleslawyer.model.game import Game
 from ruleslawyer.model.parts import Board, Cell
 from ruleslawyer.model.types import NUMBER, TRUTH, Type
+from ruleslawyer.output.words import is_play
 from ruleslawyer.report.maps import Layer, Map
-from ruleslawyer.report.phrases import is_play
 from ruleslawyer.results import Finding, Line
 
 _IN_A_STEP = ("tie", "gap", "range", "order", "loop", "unbounded")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from ruleslawyer.output.terminal import facts
+from ruleslawyer.output import words
 from ruleslawyer.results import Answer
 
 _LONGEST_FRACTION = 13
@@ -23,16 +23,12 @@ class Bar:
 
 def bars(answer: Answer) -> Iterator[Bar]:
     for row in answer.table:
-        settings = facts({name: " or ".join(values) for name, values in row.settings.items()})
-        yield _exact(settings or "otherwise", row.answer)
+        yield _exact(words.settings(row), row.answer)
     if not answer.table:
         yield _exact("", answer.answer)
     if guess := answer.estimate:
-        text = (
-            f"sampled: {guess.chance:.1%} of {guess.plays:,} plays (95% interval {guess.low:.1%} to "
-            f"{guess.high:.1%}), a lower bound on best play. {guess.policy}"
-        )
-        yield Bar(facts(guess.settings), guess.chance, text, (guess.low, guess.high))
+        text = f"sampled: {words.sampled(guess)}, a lower bound on best play. {guess.policy}"
+        yield Bar(words.facts(guess.settings), guess.chance, text, (guess.low, guess.high))
 
 
 def _exact(settings: str, chance: str) -> Bar:

@@ -9,8 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from ruleslawyer.api import Rules
-from ruleslawyer.output import terminal
-from ruleslawyer.output.terminal import printable
+from ruleslawyer.output import words
+from ruleslawyer.output.words import printable
 from ruleslawyer.report import odds, phrases
 from ruleslawyer.report.contents import Report
 from ruleslawyer.report.drawing import drawing
@@ -79,11 +79,11 @@ def _page(
     )
     pages.filters |= {
         "names": with_names,
-        "spoken": lambda words: with_names(_JOINT.sub(" ", words), stressed),
+        "spoken": lambda title: with_names(_JOINT.sub(" ", title), stressed),
         "code": name,
-        **{f.__name__: f for f in (terminal.facts, terminal.odds, terminal.move, terminal.picks)},
+        **{f.__name__: f for f in (words.facts, words.odds, words.move, words.picks)},
     }
     errata = {erratum.name: erratum for erratum in report.errata}
     return pages.get_template(template).render(
-        report=report, result=report.result, errata=errata, say=phrases, bars=odds.bars, **more
+        report=report, result=report.result, errata=errata, say=phrases, words=words, bars=odds.bars, **more
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from ruleslawyer.checks import wording
-from ruleslawyer.output.terminal import counted, facts
+from ruleslawyer.output.words import counted, facts
 from ruleslawyer.report.contents import (
     FAILED,
     NOTE,
@@ -23,7 +23,7 @@ from ruleslawyer.report.contents import (
     Verification,
     Winnable,
 )
-from ruleslawyer.results import Answer, Checked, Finding, Line, Result, Step
+from ruleslawyer.results import Answer, Checked, Finding, Result
 from ruleslawyer.rulebook.links import SourceLink
 from ruleslawyer.rulebook.text import written
 from ruleslawyer.witness.exhibit import REREADINGS
@@ -151,14 +151,6 @@ def expectation(answer: Answer) -> str:
     if answer.as_expected is False:
         return f"NOT as expected ({answer.expected})"
     return "as expected" if answer.as_expected else f"not settled (expected: {answer.expected})"
-
-
-def is_play(line: Line) -> bool:
-    return bool(line.steps) and line.steps[0].action == "setup"
-
-
-def turn(step: Step) -> str:
-    return ", ".join(filter(None, [step.day and f"day {step.day}", step.player]))
 
 
 def by_reason(checks: Iterable[Checked]) -> Iterator[tuple[str, int, Sequence[str], str]]:

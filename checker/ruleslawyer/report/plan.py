@@ -8,7 +8,7 @@ from ruleslawyer.api import Rules
 from ruleslawyer.effort import Effort
 from ruleslawyer.errors import RulesError
 from ruleslawyer.model.game import Game, Question
-from ruleslawyer.output.terminal import facts
+from ruleslawyer.output.words import facts
 from ruleslawyer.questions.plan import unanswered
 from ruleslawyer.report import faults
 from ruleslawyer.report.contents import Amended, Covered, Report

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ruleslawyer.output.terminal import facts, numbered, printable
+from ruleslawyer.output.words import facts, is_play, numbered, printable
 from ruleslawyer.report import phrases
 from ruleslawyer.report.contents import NOTE, STALL, SUSPICION, WINNER, Entry, Report
 from ruleslawyer.report.entries import band
@@ -81,7 +81,7 @@ def _result(report: Report, entry: Entry, finding: Finding) -> Json:
         },
     }
     if finding.line and finding.line.steps:
-        steps = enumerate(finding.line.steps, 0 if phrases.is_play(finding.line) else 1)
+        steps = enumerate(finding.line.steps, 0 if is_play(finding.line) else 1)
         place = _place(finding.file, finding.line_number)
         flow = [{"location": {**place, "message": _text(numbered(n, step))}} for n, step in steps]
         told["codeFlows"] = [{"threadFlows": [{"locations": flow}]}]

@@ -1,1 +1,1 @@
-"""The rulebook's own text, and the links into it."""
+"""The rulebook's own text, the links into it, and the rules file that a transcription starts from."""

@@ -1,10 +1,7 @@
 """Bringing the links in a user's files up to date. Every other byte stays as it is."""
 
 import codecs
-import os
 import re
-import shutil
-import tempfile
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -28,20 +25,13 @@ _WIDE = {
 }
 
 
-def update(game: Game, links: Iterable[SourceLink]) -> list[SourceLink]:
-    """Marks the `unmarked` among these links and renumbers the `moved`. Returns those that it has written."""
-    by_file: dict[Path, list[SourceLink]] = {}
+def by_file(game: Game, links: Iterable[SourceLink]) -> dict[Path, list[SourceLink]]:
+    """Those of the links that stand in the user's own files."""
+    found: dict[Path, list[SourceLink]] = {}
     for link in links:
         if path := _own_file(game, link.file):
-            by_file.setdefault(path, []).append(link)
-    try:
-        # Every file is prepared first, so that a refusal leaves them all as they were.
-        edited = {path: _edited(path, its_links) for path, its_links in by_file.items()}
-        for path, data in edited.items():
-            _replace(path, data)
-    except OSError as error:
-        raise refusal(Span(str(error.filename)), f"Cannot write the links: {error.strerror}.") from None
-    return [link for its_links in by_file.values() for link in its_links]
+            found.setdefault(path, []).append(link)
+    return found
 
 
 def _own_file(game: Game, shown: str) -> Path | None:
@@ -52,9 +42,12 @@ def _own_file(game: Game, shown: str) -> Path | None:
     return None if path.is_relative_to(root) and not Path(game.files[0]).is_relative_to(root) else path
 
 
-def _edited(path: Path, links: Sequence[SourceLink]) -> bytes:
-    with path.open("r+b") as file:  # fails on a read-only file, which a rename would replace
-        data = file.read()
+def updated(path: Path, links: Sequence[SourceLink]) -> bytes:
+    """The file's content, with the `unmarked` among these links marked and the `moved` renumbered."""
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise refusal(Span(str(path)), f"Cannot read this file: {error.strerror}.") from None
     encoding, errors = _lossless(data)
     pieces = re.split(r"(\r{0,2}\n|\r)", data.decode(encoding, errors))  # the line ends of `read_text`
     for link in links:
@@ -82,16 +75,3 @@ def _lossless(data: bytes) -> tuple[str, str]:
 def _numbers(text: str) -> tuple[tuple[int, int], ...]:
     stretches = (stretch.split("..") for stretch in text.split(","))
     return tuple((int(ends[0]), int(ends[-1])) for ends in stretches)
-
-
-def _replace(path: Path, data: bytes) -> None:
-    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with os.fdopen(handle, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        shutil.copymode(path, draft)
-        os.replace(draft, path)
-    finally:
-        Path(draft).unlink(missing_ok=True)

@@ -1,1 +1,1 @@
-"""At the table: single moves, saved lines and the files that an editor keeps."""
+"""At the table: one move in a situation, a game played by hand, and saved lines."""

@@ -14,11 +14,13 @@ from ruleslawyer.front.questions import labelled
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game, Position, Settings
 from ruleslawyer.model.types import Type, Value
+from ruleslawyer.output import files
+from ruleslawyer.output.stored import read_json
 from ruleslawyer.run.deciders import Script
 from ruleslawyer.run.lines import Line, Turn, is_open
 from ruleslawyer.run.runtime import Abandoned, State, Stop
 from ruleslawyer.run.world import SETUP, Move, World
-from ruleslawyer.table import files, remarks
+from ruleslawyer.table import remarks
 from ruleslawyer.table.settings import settings_like
 from ruleslawyer.witness import narration
 
@@ -53,7 +55,7 @@ class SavedLine:
 
     @classmethod
     def read(cls, path: Path) -> "SavedLine":
-        data = files.read_json(path, "a saved line", _SHAPE)
+        data = read_json(path, "a saved line", _SHAPE)
         return cls(**{key: data[key] for key in _SHAPE})
 
     def write(self, path: Path) -> None:

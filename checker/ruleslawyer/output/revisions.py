@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ruleslawyer.output.stored import read_json
 from ruleslawyer.results import Checked, Finding, Result
-from ruleslawyer.table import files
 
 # One check of these kinds stands for several findings, each with a number of its own.
 _SHARED = ("contradiction", "softlock")
@@ -46,7 +46,7 @@ class Revision:
 
 
 def read_earlier(path: Path) -> Earlier:
-    return files.read_json(path, "the output of `check --json`", _SHAPE)
+    return read_json(path, "the output of `check --json`", _SHAPE)
 
 
 def _covers(check: Checked | Finding, kind: str, rules: Collection[str]) -> bool:

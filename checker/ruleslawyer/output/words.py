@@ -1,0 +1,85 @@
+"""The parts of a result in words, as the terminal and the reports both put them."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from math import log10
+
+from ruleslawyer.results import Change, Estimate, Line, Pick, Row, Step
+
+MOST_CHANGES = 14  # that are told of one step
+
+
+def printable(text: str) -> str:
+    """A user's text must not steer the terminal."""
+    steering = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+    return "".join(
+        ascii(x)[1:-1] if x in steering or (x not in "\n\t" and unicodedata.category(x) == "Cc") else x
+        for x in text
+    )
+
+
+def facts(values: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
+def odds(chance: str) -> str:
+    """A fraction as people say it."""
+    top, _, bottom = chance.partition("/")
+    if len(bottom) < 7:
+        return chance
+    scale = len(bottom) - len(top) + log10(Fraction(f"0.{bottom[:20]}") / Fraction(f"0.{top[:20]}"))
+    return (
+        f"about {10**-scale:.2%}"
+        if scale < 2
+        else f"about 1 in {10**scale:,.0f}"
+        if scale < 9
+        else f"about 1 in 10^{scale:.0f}"
+    )
+
+
+def move(step: Step) -> str:
+    return step.action + (f"({', '.join(step.arguments.values())})" if step.arguments else "")
+
+
+def picks(made: Sequence[Pick]) -> str:
+    return ", ".join(
+        f"{p.kind} " * (p.kind != "only")
+        + f"{p.name} = {p.value}"
+        + f" ({p.chance})" * (p.chance not in (None, "1"))
+        for p in made
+    )
+
+
+def changes(made: Sequence[Change]) -> str:
+    return ", ".join(f"{change.name} {change.before} -> {change.after}" for change in made)
+
+
+def numbered(number: int, step: Step) -> str:
+    more = len(step.changes) - MOST_CHANGES
+    return (
+        f"{number}. {move(step)}"
+        + f" [{picks(step.picks)}]" * bool(step.picks)
+        + f": {changes(step.changes[:MOST_CHANGES])}" * bool(step.changes)
+        + f", and {more} more" * (more > 0)
+    )
+
+
+def turn(day: str, player: str) -> str:
+    return ", ".join(filter(None, [day and f"Day {day}", "Player " * player.isdecimal() + player]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def is_play(line: Line) -> bool:
+    return bool(line.steps) and line.steps[0].action == "setup"
+
+
+def settings(row: Row) -> str:
+    return facts({name: " or ".join(values) for name, values in row.settings.items()}) or "otherwise"
+
+
+def sampled(guess: Estimate) -> str:
+    return f"{guess.chance:.1%} of {guess.plays:,} plays (95% interval {guess.low:.1%} to {guess.high:.1%})"
