@@ -2,6 +2,8 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 FILES = {
     "game.rules": 'game "G"\nimport "parts/questions.rules"\nstate x: 0..2 = 0\naction up: x = 2\n',
     "parts/questions.rules": (
@@ -44,6 +46,12 @@ def test_an_unsettled_expect_fails(tmp_path):
     found, out = outcomes(tmp_path, {"far.rules": UNSETTLED}, "--rules-timeout=0.01")
     assert found == {"far.rules::hope": "FAILED", "far.rules::resigned": "FAILED"}
     assert "it is not settled" in out
+
+
+@pytest.mark.parametrize("flag", ["--rules-workers=-1", "--rules-timeout=nan", "--rules-timeout=0"])
+def test_a_flag_that_cannot_work_is_refused(tmp_path, flag):
+    done = subprocess.run([sys.executable, "-m", "pytest", flag], cwd=tmp_path, capture_output=True)
+    assert done.returncode == pytest.ExitCode.USAGE_ERROR and b": write " in done.stderr
 
 
 def test_the_plugin_loads_no_part_of_the_checker():

@@ -28,6 +28,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--rules-workers", type=int, metavar="N", help="worker processes for each; 0: none")
 
 
+def pytest_configure(config: pytest.Config) -> None:
+    timeout, workers = config.getoption("rules_timeout"), config.getoption("rules_workers")
+    if timeout is not None and not 0 < timeout < float("inf"):
+        raise pytest.UsageError(f"--rules-timeout: write a number of seconds above 0, not {timeout:g}")
+    if workers is not None and workers < 0:
+        raise pytest.UsageError(f"--rules-workers: write 0 or more, not {workers}")
+
+
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> RulesFile | None:
     if file_path.suffix == ".rules" and _is_game(file_path, parent.config.rootpath):
         return RulesFile.from_parent(parent, path=file_path)

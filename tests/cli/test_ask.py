@@ -25,6 +25,12 @@ def test_an_answer_that_depends_on_a_parameter_until_it_is_set(run, write):
     assert run("ask", "game.rules", "highest x", "--set", "n=2", "--json").json["answer"] == "2"
 
 
+def test_a_chance_near_1_is_not_rounded_to_certainty(run, write):
+    rolls = "".join(f"    roll r{n}: d\n    lucky = lucky or r{n} > 1\n" for n in range(8))
+    write(f"die d = 1..6\nstate lucky: bool = false\nask luck: chance lucky after:\n{rolls}")
+    assert "1679615/1679616 (above 99.99%)" in run("ask", "game.rules", "luck").out
+
+
 def test_a_failed_expect_exits_1(run, edit):
     edit(GAME, 'expect "yes"', 'expect "no"')
     done = run("ask", GAME, "winnable")

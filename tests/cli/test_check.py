@@ -88,6 +88,7 @@ def test_set_and_apply_change_the_game(run, write, flags, status):
         ("game.rules --apply free", "no erratum `free`"),
         ("game.rules --timeout 0", "above 0"),
         ("game.rules --timeout nan", "above 0"),
+        ("game.rules --workers 0", "from 1 to 64"),
         ("game.rules --against game.rules", "not JSON"),
         ("game.rules --against nothing.json", "Cannot read"),
     ],

@@ -101,6 +101,11 @@ def test_the_links_of_another_rulebook_can_be_skipped(coverage, write):
     assert coverage("--skip", "base.rules", game="game.rules").status == 0
 
 
+@pytest.mark.parametrize("pattern", ["", ".", "./", "/", "["])
+def test_a_pattern_that_names_no_file_skips_nothing(coverage, pattern):
+    assert coverage("--skip", pattern).status == 0
+
+
 @pytest.mark.parametrize("source", ["nothing.txt", "empty.txt", "."])
 def test_a_source_without_text_exits_2(run, write, source):
     write(" \n", "empty.txt")

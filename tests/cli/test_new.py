@@ -31,6 +31,14 @@ def test_an_outline_links_every_line_and_claims_none_as_transcribed(run, write, 
     assert {link["state"] for link in done.json["links"]} == {"good"}
 
 
+@pytest.mark.parametrize("name", ["", ".", "..", ".rules", "folder/"])
+def test_a_file_needs_a_name(run, name):
+    Path("folder").mkdir()
+    before = set(Path().rglob("*"))
+    assert run("new", name).status == 2
+    assert set(Path().rglob("*")) == before
+
+
 def test_it_never_overwrites(run):
     before = Path("lighthouse.rules").read_bytes()
     Path("dangling.rules").symlink_to("elsewhere.rules")

@@ -33,9 +33,8 @@ def run(options: argparse.Namespace) -> int:
     else:
         show(terminal.answer(answer))
     if options.save and answer.line:
-        saved_lines.saved(rules, answer.line, options.question.strip(), options.given or "").write(
-            options.save
-        )
+        stored = saved_lines.saved(rules, answer.line, options.question.strip(), options.given or "")
+        stored.write(options.save)
     elif options.save:
         tell("This answer has no line, so nothing was saved.")
     return answer.exit_status

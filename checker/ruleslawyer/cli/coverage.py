@@ -58,7 +58,8 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _coverage(game: Game, book: Rulebook, skipped: list[str]) -> Coverage:
-    kept = (h for h in game.headings if not any(p and Path(h.span.file).match(p) for p in skipped))
+    patterns = [pattern for pattern in skipped if Path(pattern).parts]  # `match` refuses "" and "."
+    kept = (h for h in game.headings if not any(map(Path(h.span.file).match, patterns)))
     return coverage(kept, book)
 
 

@@ -1,11 +1,13 @@
 """`ruleslawyer new`"""
 
 import argparse
+import os
 import shlex
 from pathlib import Path
 
 from ruleslawyer.cli.console import show
 from ruleslawyer.cli.options import Commands
+from ruleslawyer.errors import Span, refusal
 from ruleslawyer.output import files
 from ruleslawyer.rulebook.starter import starter
 from ruleslawyer.rulebook.text import Rulebook
@@ -20,7 +22,10 @@ def add_parser(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    path = Path(options.file.removesuffix(".rules") + ".rules")
+    stem = options.file.removesuffix(".rules")
+    if not os.path.basename(stem).strip(". "):
+        raise refusal(Span("new"), "The file has no name.", "Give it one, as in `new my-game.rules`.")
+    path = Path(f"{stem}.rules")
     book = None if options.source is None else Rulebook.read(options.source)
     title = options.title or path.stem.replace("_", " ").replace("-", " ").capitalize()
     files.create(path, starter(title, book))

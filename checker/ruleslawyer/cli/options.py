@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 from ruleslawyer.api import Rules, load
@@ -10,6 +11,7 @@ from ruleslawyer.effort import DEFAULT_TIMEOUT, ENGINES, Effort
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 _QUIET_SECONDS = 3
+_MOST_WORKERS = 64
 
 
 def _pair(text: str) -> tuple[str, str]:
@@ -20,12 +22,17 @@ def _pair(text: str) -> tuple[str, str]:
 
 
 def _seconds(text: str) -> float:
-    try:
+    with suppress(ValueError):
         if 0 < float(text) < float("inf"):
             return float(text)
-    except ValueError:
-        pass
     raise argparse.ArgumentTypeError(f"write a number of seconds above 0, not {text!r}")
+
+
+def _workers(text: str) -> int:
+    with suppress(ValueError):
+        if 1 <= int(text) <= _MOST_WORKERS:
+            return int(text)
+    raise argparse.ArgumentTypeError(f"write a number from 1 to {_MOST_WORKERS}, not {text!r}")
 
 
 def add_target(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +49,7 @@ def add_effort(parser: argparse.ArgumentParser) -> None:
     longer = f"bound the whole run (default {DEFAULT_TIMEOUT:.0f}); a longer one also tries harder"
     parser.add_argument("--timeout", type=_seconds, metavar="SECONDS", help=longer)
     parser.add_argument("--engine", choices=ENGINES, action="append", help="use only these engines")
-    parser.add_argument("--workers", type=int, choices=range(1, 65), metavar="N", help="worker processes")
+    parser.add_argument("--workers", type=_workers, metavar="N", help="worker processes")
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

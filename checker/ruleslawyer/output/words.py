@@ -29,13 +29,9 @@ def odds(chance: str) -> str:
     if len(bottom) < 7:
         return chance
     scale = len(bottom) - len(top) + log10(Fraction(f"0.{bottom[:20]}") / Fraction(f"0.{top[:20]}"))
-    return (
-        f"about {10**-scale:.2%}"
-        if scale < 2
-        else f"about 1 in {10**scale:,.0f}"
-        if scale < 9
-        else f"about 1 in 10^{scale:.0f}"
-    )
+    if scale < 2:  # rounding must not make it look certain
+        return f"about {10**-scale:.2%}".replace("about 100.00%", "above 99.99%")
+    return f"about 1 in {10**scale:,.0f}" if scale < 9 else f"about 1 in 10^{scale:.0f}"
 
 
 def move(step: Step) -> str:

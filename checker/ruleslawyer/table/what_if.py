@@ -146,9 +146,8 @@ def _closed(world: World, found: Found) -> WhatIf:
 
 def _opened(bench: Bench, found: Found, wanted: c.Expr) -> Iterator[WhatIf]:
     game, world, move = bench.game, bench.world(found.settings), (0, found.arguments)
-    world.function(wanted, game.actions[0].routine.parameters)(
-        found.position, *move[1]
-    )  # what it reads counts
+    parameters = game.actions[0].routine.parameters
+    world.function(wanted, parameters)(found.position, *found.arguments)  # the settings that it reads count
     first, rereadings = spread(world, found.position, move, Budget(_WORK)), list[Rereading]()
 
     def told(*notes: str) -> WhatIf:
@@ -162,7 +161,7 @@ def _opened(bench: Bench, found: Found, wanted: c.Expr) -> Iterator[WhatIf]:
     compared = first.complete and len(others) <= _MOST_REREADINGS
     for cell, settings in others[: _MOST_REREADINGS * first.complete]:
         other, second = bench.world(settings), None
-        if fits(other, found.position, wanted, game.actions[0].routine.parameters, found.arguments):
+        if fits(other, found.position, wanted, parameters, found.arguments):
             second = spread(other, found.position, move, Budget(_WORK))
             compared &= second.complete
         if second is None or second.effects != first.effects:
