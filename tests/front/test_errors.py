@@ -61,6 +61,8 @@ MISTAKES = [
     ("const price[Hero] = {ann: 1, ¦ann: 2}", "listed twice"),
     ("const price = ¦day", "known before play"),
     ("const price = ¦1 / 0", "divides by zero"),
+    ("const price = ¦1 + none", "uses `none`"),
+    ("const price = ¦max(n for n in 1..3 if n > 3)", "`max` of nothing"),
     ("die blank = ¦1, none", "cannot show `none`"),
     # Statements and rules
     ("action wait:\n    let n = 1\n    ¦n = 2", "`var`"),

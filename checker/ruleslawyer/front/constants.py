@@ -32,7 +32,10 @@ def fixed_value(expr: c.Expr, span: Span, meter: Meter) -> c.Constant:
         found = evaluation.value(expr, {})
         value: c.Constant = evaluation.listed([found]) if expr.type.is_set else found
     except (ArithmeticError, LookupError, ValueError):
-        message = "This fixed value cannot be worked out: it divides by zero, or leaves a type or a table."
+        message = (
+            "This fixed value cannot be worked out: it divides by zero, uses `none`, "
+            "takes the `min` or `max` of nothing, or leaves a type or a table."
+        )
         raise refusal(span, message, "Check its parts.") from None
     return value
 
