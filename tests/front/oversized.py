@@ -35,6 +35,17 @@ def _wrapped(count, form):
     return text
 
 
+def long_games(words):
+    """Sound rules of about so many words and signs, and then a loop that is past a limit."""
+    sound = {
+        "definitions": _X + _each(words // 7, "def d{n} = x + {n}"),
+        "states": _X + _each(words // 5, "state s{n}: bool"),
+        "statements": _ACTION + " x = 1\n" * (words // 4),
+        "one sum": _X + "def d = " + "x + " * (words // 2) + "x\n",
+    }
+    return {name: text + "action z:\n for v in 0..9999999: pass\n" for name, text in sound.items()}
+
+
 AT_THE_LIMITS = {
     "elif": _elifs(limits.CHAIN),
     "elif without else": _elifs(limits.CHAIN).replace("else:", "elif x == 0:"),
@@ -84,5 +95,6 @@ PAST_THE_LIMITS = {
     "rules of an event": (_reactions(limits.CHAIN + 1, "ordered"), "one event"),
     "unordered rules": (_reactions(200), "Pairs"),
     "board": ("board B = squares(100000, 100000)", "space"),
-    "distances": (_each(30, "board B{n} = squares(30, 30)\ndef d{n} = B{n}.distance(0, 1)"), "fixed values"),
+    "distances": (_X + _each(30, "board B{n} = squares(30, 30)\ndef d{n} = B{n}.distance(x, x)"), "steps"),
+    "after comments": ("#\n" * (limits.FILE_BYTES // 2 - 50) + f"die d = {_VAST}", "repeat"),
 }  # fmt: skip

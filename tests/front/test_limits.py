@@ -2,7 +2,7 @@
 
 import pytest
 
-from front.oversized import AT_THE_LIMITS, PAST_THE_LIMITS
+from front.oversized import AT_THE_LIMITS, PAST_THE_LIMITS, long_games
 from ruleslawyer import RulesError, api, limits
 from ruleslawyer.effort import Effort
 from ruleslawyer.questions.plan import ask
@@ -14,6 +14,12 @@ def test_past_a_limit_is_refused(problems, monkeypatch, name):
     monkeypatch.setattr(limits, "WORDS", 30_000)
     text, cause = PAST_THE_LIMITS[name]
     assert any("limit" in problem.message and cause in problem.message for problem in problems(text))
+
+
+def test_a_long_game_is_refused_at_the_line_that_passes_a_limit(problems):
+    for text in long_games(100).values():
+        [problem] = problems(text)
+        assert "limit" in problem.message and problem.span.line == text.count("\n")
 
 
 @pytest.mark.parametrize("name", AT_THE_LIMITS)

@@ -46,7 +46,9 @@ def words(source: Source) -> Iterator[Word]:
     indents = [""]
     brackets: list[Word] = []
     line_end = Word("_NEWLINE", "", 1, 1)
-    for number in range(1, len(source.lines) + 1):
+    for number, line in enumerate(source.lines, 1):
+        if not line or line.lstrip().startswith("#"):
+            continue  # these count towards no limit but the file's size, so they have to be quick
         word = None
         for place, word in enumerate(_split(source, number)):
             if not place and not brackets:
