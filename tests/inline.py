@@ -19,9 +19,9 @@ def game(text, **options):
         return load(path, **options)
 
 
-def checked(text, engines=ENGINES, **options):
+def checked(text, engines=ENGINES, only=None, **options):
     rules = game(text, **options)
-    return check(rules.game, list(rules.saved.values()), Effort(workers=0, engines=engines))
+    return check(rules.game, list(rules.saved.values()), Effort(workers=0, engines=engines), only)
 
 
 def answered(text, question, engines=ENGINES, **options):

@@ -61,6 +61,7 @@ class Pool(Generic[T]):
         self.size = min(os.cpu_count() or 1, _MOST_WORKERS) if workers is None else workers
         self.deadline = time.monotonic() + timeout
         self.failures: list[str] = []
+        self.heard: Callable[[T], None] = lambda _: None  # of each result as it arrives, in no fixed order
         self._bench = Bench(game)
         self._workers: list[_Worker] = []
         self._inbox: SimpleQueue[tuple[_Worker, Any]] = SimpleQueue()
@@ -91,6 +92,7 @@ class Pool(Generic[T]):
         for job, found in zip(jobs, results, strict=True):
             for result in job(self._bench):
                 found.append(result)
+                self.heard(result)
                 self._look_at_time()
 
     def _run_apart(self, jobs: Sequence[Job[T]], results: list[list[T]]) -> None:
@@ -116,6 +118,7 @@ class Pool(Generic[T]):
                 message = _Done(failure=f"a worker died with status {worker.end()}")
             if not isinstance(message, _Done):
                 results[busy[worker]].append(message)
+                self.heard(message)
             elif message.error:
                 raise message.error
             elif busy.pop(worker, None) is not None and message.failure:

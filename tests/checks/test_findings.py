@@ -203,7 +203,12 @@ ALIKE = "(near == next_door) == (close == next_door)"
     ],
 )
 def test_readings_that_can_only_change_together_are_compared_together(assumption, found, engines):
-    assert faults(checked(f"{TWO_CARDS}    assume {assumption}\n", engines)) == found
+    assert (
+        faults(
+            checked(f"{TWO_CARDS}    assume {assumption}\n", engines, lambda check: check.kind == "wording")
+        )
+        == found
+    )
 
 
 @pytest.mark.parametrize("engines", [("exhaustive",), ("z3",)])

@@ -9,7 +9,7 @@ from games import andor_table
 from ruleslawyer.api import typed
 from ruleslawyer.bench import Bench
 from ruleslawyer.checks import playtest
-from ruleslawyer.checks.hunts import line_to
+from ruleslawyer.checks.visits import line_to
 from ruleslawyer.effort import Effort
 from ruleslawyer.model.code import PLAYING
 from ruleslawyer.questions.plan import ask

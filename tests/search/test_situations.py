@@ -5,7 +5,7 @@ from random import Random
 from inline import game
 from ruleslawyer.bench import Bench
 from ruleslawyer.checks import playtest
-from ruleslawyer.checks.hunts import line_to
+from ruleslawyer.checks.visits import line_to
 from ruleslawyer.run.lines import end_of
 from ruleslawyer.search.venues import plain_settings
 

@@ -14,6 +14,7 @@ from ruleslawyer.results import Finding
 from ruleslawyer.run.graph import Budget
 from ruleslawyer.run.lines import Frame, Lead, end_of
 from ruleslawyer.run.world import SETUP, World
+from ruleslawyer.search.guides import forgiving
 from ruleslawyer.witness import narration, shrinking
 from ruleslawyer.witness.exhibit import Exhibit, Shown
 from ruleslawyer.witness.shortcuts import shortcut
@@ -81,10 +82,21 @@ def _shrunk(bench: Bench, check: Check, lead: Lead) -> Lead:
     def still_fits(position: Position) -> bool:
         return serves(position) and broken_claims(exhibit.world, position) <= {check}
 
+    hints = [forgiving(exhibit.world, hint.expr, False) for hint in game.hinted("always")]
+
+    def still_leads_there(start: Position) -> bool:
+        fits = not broken_claims(exhibit.world, start) and all(holds(start) for holds in hints)
+        return (
+            fits
+            and (end := end_of(exhibit.world, replace(lead.line, start=start))) is not None
+            and serves(end)
+        )
+
     if not lead.is_play:
-        start = shrinking.plainest(lead.line.start, still_fits, range(len(game.cells)), game.blank)
+        start = shrinking.plainest(lead.line.start, still_leads_there, range(len(game.cells)), game.blank)
         lead = replace(lead, line=replace(lead.line, start=start))
-    if game.free_cells and len(lead.line.turns) != 1 and (end := end_of(exhibit.world, lead.line)):
+    end = end_of(exhibit.world, lead.line) if lead.is_play else lead.line.start
+    if game.free_cells and end and not (lead.is_play and len(lead.line.turns) == 1):
         bare = shrinking.plainest(end, still_fits, game.free_cells, game.blank)
         serves_in = partial(_serves_in, bench, check, lead, Budget(_SHRINKING_WORK))
         if not (lead.last and lead.last.move == SETUP) and (

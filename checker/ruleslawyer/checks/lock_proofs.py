@@ -7,10 +7,10 @@ from itertools import islice
 from random import Random
 
 from ruleslawyer.bench import Bench
-from ruleslawyer.checks.hunts import line_to
 from ruleslawyer.checks.locks import lock_by, lock_finding
 from ruleslawyer.checks.playtest import Tester
-from ruleslawyer.checks.verdicts import SOFTLOCK, Found, Tried, Verdict
+from ruleslawyer.checks.verdicts import SOFTLOCK, Found, Learnt, Tried, Verdict
+from ruleslawyer.checks.visits import line_to
 from ruleslawyer.logic import terms as t
 from ruleslawyer.logic.expressions import TooLarge
 from ruleslawyer.model import code as c
@@ -29,11 +29,12 @@ _NO_WIN = "No win has been found for this set-up, so the game may have been beyo
 _UNPROVED = "Moves that cannot be undone were tried; that no move locks the game is not proved."
 
 
-def hinted_lock(number: int, wins: Sequence[Line], effort: float, bench: Bench) -> Iterator[Verdict]:
+def hinted_lock(number: int, wins: Sequence[Line], effort: float, bench: Bench) -> Iterator[Verdict | Learnt]:
     """Plays to a position that one `hint hopeless` describes, and tries to prove it locked."""
     tester = Tester(bench, (), (), Random(f"{number} {effort}"))
     with suppress(TooLarge):
         if line := line_to(bench, bench.game.hinted("hopeless")[number], tester, effort):
+            yield Learnt(visits=(line,))
             yield from _proved(bench, line, wins, effort)
 
 

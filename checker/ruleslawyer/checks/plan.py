@@ -20,11 +20,17 @@ _Engine = Callable[..., Iterator[_News]]
 
 
 def check(
-    game: Game, saved: Sequence[Question], effort: Effort, only: Callable[[Check], bool] | None = None
+    game: Game,
+    saved: Sequence[Question],
+    effort: Effort,
+    only: Callable[[Check], bool] | None = None,
+    heard: Callable[[_News], None] | None = None,
 ) -> Result:
+    """`heard` is told of each verdict and answer at once, and may end the run as Ctrl-C does."""
     ledger, stopped = Ledger(game, list(filter(only, game.checks))), ""
     expected = [question for question in saved if question.expect is not None]
     with Pool[_News](game, effort.workers, effort.seconds, effort.tick) as pool:
+        pool.heard = heard or pool.heard
         run = _Run(pool, ledger, expected, effort)
         try:
             for level in effort.rounds(2):
@@ -115,7 +121,8 @@ class _Run:
             self._do("answering saved questions", asked)
 
     def _at_full_size(self, level: int, asked: Sequence[Job[_News]]) -> None:
-        from ruleslawyer.checks import hunts, lock_proofs, playtest, proofs, unwinnable  # Z3 is slow to load
+        # Z3 is slow to load.
+        from ruleslawyer.checks import hunts, lock_proofs, playtest, proofs, unwinnable, visits
 
         ledger, engines, game = self.ledger, self.effort.engines, self.ledger.game
 
@@ -125,8 +132,12 @@ class _Run:
         def proving(checks: list[Check], parts: int, deep: bool) -> list[Job[_News]]:
             return self._shared(proofs.prove, checks, parts, self.learnt.facts, deep, level)
 
-        def faults() -> list[Check]:
-            return [check for check in self._local("z3") if check.kind != "dead"]
+        def hunting(checks: list[Check], tries: Sequence[int]) -> list[Job[_News]]:
+            halves, known = filter(None, (checks[::2], checks[1::2])), list(ledger.found)
+            return [partial(hunts.hunt, half, known, self.learnt, tries, level) for half in halves]
+
+        def faults(engine: str) -> list[Check]:
+            return [check for check in self._local(engine) if check.kind != "dead"]
 
         # In a large game the dearest jobs would crowd out the second round, so they sit it out.
         in_full = not (game.is_heavy and level == 2)
@@ -134,7 +145,7 @@ class _Run:
             "playing, and checking single steps",
             [partial(unwinnable.seek_wins, engines, level)] * (UNWINNABLE in ledger.open and in_full),
             *(playing(playtest.playtest, (), seed + level) for seed in (100, 200)),
-            proving(faults() * (level == 1), 2, deep=False),
+            proving(faults("z3") * (level == 1), 2, deep=False),
         )
         wins, hopeless = self.learnt.wins, range(len(game.hinted("hopeless")))
         locks: list[Job[_News]] = [
@@ -149,14 +160,15 @@ class _Run:
             [partial(proofs.find_facts, self.learnt, level)]
             * any(in_full or c.kind == "violation" for c in self._local("z3")),
             playing(playtest.playtest, wins[-1:], 300 + level) * bool(wins),
-            *(playing(hunts.visit, number) for number in range(len(game.hinted("visit")))),
             asked,
+            *(playing(visits.visit, number) for number in range(len(game.hinted("visit")))),
             locks * (may_lock and (level == 1 or not ledger.known(SOFTLOCK))),
         )
         unscreened = self._local("z3") * (bool(self.learnt.facts) and in_full)
         self._do("checking single steps", proving(unscreened, 2, deep=False))
-        self._do("following suspicions", self._shared(hunts.hunt, self._local("search"), 4, level))
-        self._do("proving by induction", proving(faults(), 4, deep=True))
+        self._do("following suspicions", hunting(self._local("search"), hunts.GLANCE))
+        self._do("proving by induction", proving(faults("z3"), 4, deep=True))
+        self._do("following suspicions further", hunting(faults("search"), hunts.PURSUIT))
         self._do(
             "proving rules dead", proving([c for c in self._local("z3") if c.kind == "dead"], 4, deep=True)
         )

@@ -17,7 +17,7 @@ from ruleslawyer.run.graph import Budget, OverBudget
 from ruleslawyer.run.lines import Lead, Line, Trail, Turn, trails
 from ruleslawyer.run.survey import Watch
 from ruleslawyer.run.world import SETUP, World
-from ruleslawyer.search.roam import Roamer, Table
+from ruleslawyer.search.roam import Place, Roamer, Table
 from ruleslawyer.solve.guesses import FEW_CELLS
 from ruleslawyer.witness.exhibit import REREADINGS, position_difference
 
@@ -25,6 +25,7 @@ _ROAMING_WORK = 150_000
 _MOST_WORLDS = 60
 _MOST_SAMPLES = 200
 _LEADS_PER_MARK = 6
+_TRIES_OF_A_MOVE, _TRIES_OF_A_POSITION = 4, 150  # at least; two dice have 36 outcomes
 _UNFOLDING_WORK = 3000
 _TRIAL_WORK = 6000  # to confirm one lead that compares outcomes
 
@@ -59,6 +60,7 @@ class Tester:
     def __init__(self, bench: Bench, checks: Sequence[Check], known: Sequence[Check], rng: Random) -> None:
         self.bench, self.rng, self.roamer = bench, rng, Roamer(rng)
         self.open, self.tries = set(checks), dict.fromkeys(known, _LEADS_PER_MARK)
+        self.shown: set[Check] = set()
         self._unfolding: dict[int, Budget] = defaultdict(lambda: Budget(_UNFOLDING_WORK))  # by action
         self._tables: list[Table] = []
         self._verdicts: list[Verdict] = []
@@ -96,16 +98,22 @@ class Tester:
             return self._tables[-1]
         return self.rng.choice(self._tables) if self._tables else None
 
-    def walk(self, line: Line) -> None:
+    def walk(self, line: Line) -> list[Place]:
         """Replays a line, and keeps its positions to roam from."""
         table = self.table(self.bench.world(line.settings), line.start)
-        for trail in trails(self.bench.world(line.settings), line)[1:]:
+        for trail in (walked := trails(self.bench.world(line.settings), line)[1:]):
             assert trail.before and trail.turn
             script = Script(trail.turn.decisions)
             self.roamer.step(table, trail.before, trail.turn.move, script)
             table.world.look(trail.position)
             table.watch(trail)
         self.roamer.novel += [(table, trail)] * (1 + len(self.roamer.novel) // 4)
+        return [(table, trail) for trail in walked]
+
+    def try_every_move(self, table: Table, trail: Trail) -> None:
+        moves = table.world.look(trail.position)[1]
+        for move in moves * max(_TRIES_OF_A_MOVE, _TRIES_OF_A_POSITION // (len(moves) or 1)):
+            self.roamer.step(table, trail, move, Dice(self.rng))
 
     def watcher(self, world: World, mark: Check, trail: Trail, turn: Turn | None) -> None:
         if mark.kind != "dead" or mark in self._left_by_hints:
@@ -121,6 +129,7 @@ class Tester:
         if self._wants(mark):
             verdicts = list(verdicts_on(self.bench, mark, lead, _TRIAL_WORK))
             self.tries[mark] = _LEADS_PER_MARK if verdicts else self.tries.get(mark, 0) + 1
+            self.shown |= {verdict.check for verdict in verdicts}
             self._verdicts += verdicts
 
     def _try_out(self, world: World, trail: Trail, turn: Turn, after: Position | None, dice: Dice) -> None:

@@ -15,12 +15,13 @@ from ruleslawyer.solve import guesses, loops
 from ruleslawyer.solve.bounded import BoundedSearch
 from ruleslawyer.solve.induction import Induction, Proof
 from ruleslawyer.solve.invariants import invariants
-from ruleslawyer.solve.prover import Prover
+from ruleslawyer.solve.prover import Prover, after
 from ruleslawyer.solve.solver import Unknown
 from ruleslawyer.solve.targets import Target, lead, played, targets
 
 _COARSE = 0.1  # an effort at which most loops are summarised, and formulas small
 _MOST_CLASHES = 12  # sets of rules, for one ruling
+_ENDS = "Each round brings the end nearer, as Z3 has proved."
 
 
 def find_facts(learnt: Learnt, effort: float, bench: Bench) -> Iterator[Learnt]:
@@ -91,16 +92,25 @@ class _Attempts:
     def settle(self, check: Check, known: Sequence[Check], deep: bool) -> Iterator[Verdict]:
         where = "No reachable position" if self.facts else "No position at all"
         cleared = Never(check, f"{where} allows it, as Z3 has proved.")
-        if not deep:
+        if check.kind in ("loop", "unbounded") and self._ends_anywhere(check):
+            yield Never(check, _ENDS)
+        elif not deep:
             yield from [cleared] * (not _open(self.coarse, check, known))
         elif not (open_ := _open(self.prover, check, known)):
             yield cleared
         elif check.kind in ("loop", "unbounded") and (reason := self._ends(check, open_)):
             yield Never(check, reason)
         else:
-            yield from (verdicts := list(self._suspect(check, open_)))
+            yield from (verdicts := list(self._suspect(check, open_ * (check.kind != "dead"))))
             if not any(isinstance(v, Found) and v.finding.evidence == "played" for v in verdicts):
                 yield from self._reach(check, open_)
+
+    def _ends_anywhere(self, check: Check) -> bool:
+        prover = Prover(self.system, self.effort)
+        prover.allow(2)
+        with suppress(Unknown, TooLarge):
+            return loops.is_bounded_anywhere(prover, check.site)
+        return False
 
     def _ends(self, check: Check, open_: Sequence[Target]) -> str:
         rounds = [
@@ -111,7 +121,7 @@ class _Attempts:
         self.prover.allow(4)
         with suppress(Unknown):
             if all(loops.is_bounded(self.prover, *pair) for pair in rounds):
-                return "Each round brings the end nearer, as Z3 has proved."
+                return _ENDS
         self.prover.allow(3)
         with suppress(Unknown):
             if check.kind == "loop" and all(loops.can_always_end(self.prover, *pair) for pair in rounds):
@@ -119,23 +129,29 @@ class _Attempts:
         return ""
 
     def _suspect(self, check: Check, open_: Sequence[Target]) -> Iterator[Verdict]:
-        """A position that fits the claims, though play may never get there."""
-        claims = [
-            self.system.holds(claim.condition)
-            for claim in self.system.game.claims
-            if claim.site != check.site
-        ]
+        """A position that fits the claims and the hints, though play may never get there."""
+        stated = guesses.stated(self.system)
         self.prover.allow(3)
-        for target in open_ if check.kind != "dead" else ():
+        for target in self._breaking_moves(open_) if check.kind == "violation" else open_:
             with suppress(Unknown):
                 model = target.step.number != START and self.prover.exact_model(
-                    target.step, target.condition, *claims
+                    target.step, target.condition, *stated
                 )
-                if model and (
-                    verdicts := list(verdicts_on(self.bench, check, lead(self.system, target, model)))
-                ):
+                if not model:
+                    continue
+                found = lead(self.system, target, model)
+                if check.kind == "violation" and found.last:
+                    found = Lead(found.line.then(found.last))
+                if verdicts := list(verdicts_on(self.bench, check, found)):
                     yield from verdicts
                     return
+
+    def _breaking_moves(self, open_: Sequence[Target]) -> Iterator[Target]:
+        """A position in which a claim is already false says nothing, but a move that makes it false does."""
+        broken = t.or_(*(target.condition for target in open_))
+        for step in map(self.system.step, self.system.numbers):
+            if not self.prover.support(broken).isdisjoint(step.after):
+                yield Target(step, t.and_(step.happens, after(step)(broken)))
 
     def _reach(self, check: Check, open_: Sequence[Target]) -> Iterator[Verdict]:
         def replayed(found: Lead | None) -> list[Verdict]:

@@ -57,15 +57,17 @@ Verdict = Found | Fired | Never | Tried
 
 @dataclass(frozen=True)
 class Learnt:
-    """What helps later jobs: winning lines, sample positions, and facts proved of every position."""
+    """What helps later jobs: lines to wins and to hinted situations, sample positions, and proved facts."""
 
     wins: tuple[Line, ...] = ()
+    visits: tuple[Line, ...] = ()
     samples: tuple[dict[Term, int], ...] = ()
     facts: tuple[Term, ...] = ()
 
     def __add__(self, more: "Learnt") -> "Learnt":
         facts = tuple(dict.fromkeys(self.facts + more.facts))
-        return Learnt(self.wins + more.wins, (self.samples + more.samples)[-_MOST_SAMPLES:], facts)
+        samples = (self.samples + more.samples)[-_MOST_SAMPLES:]
+        return Learnt(self.wins + more.wins, self.visits + more.visits, samples, facts)
 
 
 def listed_as(mark: Check) -> Check:

@@ -198,10 +198,21 @@ class Executor(Evaluator):
         held = (t.and_(t.eq(member, t.const(n)), pair[1]) for n, pair in zip(numbers, members, strict=True))
         return t.and_(self.oracle("more", range(2)), t.or_(*held))
 
+    def _goes_on(self, node: c.While) -> Term:
+        self.site = node.site
+        return self.value(node.condition)
+
+    def any_round(self, node: c.While) -> Round:
+        """One round of the loop taken by itself, whatever the locals that it uses may hold."""
+        for local in effects(node).uses | effects(node).binds:
+            members = local.type.values if local.type.is_set else ()
+            held = {member: self.oracle((local, member), range(2)) for member in members}
+            self.locals[local] = held if local.type.is_set else self.oracle(local, v.codes(local.type))
+        self._summarise(node, partial(self._goes_on, node))
+        return self.rounds[-1]
+
     def _while(self, node: c.While, number: int = 0, limit: int | None = None) -> None:
-        def condition() -> Term:
-            self.site = node.site
-            return self.value(node.condition)
+        condition = partial(self._goes_on, node)
 
         def one_more() -> None:
             if self.work + number * _FUEL_PER_ROUND > end or number > 200:

@@ -130,9 +130,10 @@ class World(Runtime):
             except Stop as stop:
                 self.stopped(stop)
 
-    def look(self, position: Position) -> tuple[int, list[Move]]:
+    def look(self, position: Position, at_claims: bool = True) -> tuple[int, list[Move]]:
         """All that happens at a position: the claims, then the endings, then the moves that are open."""
-        self.check_claims(position)
+        if at_claims:
+            self.check_claims(position)
         if (status := self.status(position)) != c.PLAYING:
             return status, []
         moves = self.moves(position)

@@ -9,8 +9,8 @@ from ruleslawyer.logic.steps import System
 from ruleslawyer.logic.terms import Term
 from ruleslawyer.model.game import Position
 from ruleslawyer.search.needs import counters, needs
+from ruleslawyer.search.outline import is_small
 
-_LARGEST_PART = 400  # terms; a larger part of a goal costs more to measure than it tells
 _PYTHON = {
     "not": "not {0}",
     "ite": "{1} if {0} else {2}",
@@ -24,13 +24,17 @@ _PYTHON = {
 
 
 class Gauge:
-    """`gaps` gives for each of the goal's `parts` a number from 0, where it is met, to 1."""
+    """`gaps` gives for each of the goal's `parts` a number from 0, where it is met, to 1.
+
+    If the goal names parameters, it takes the settings after the position, in one tuple.
+    """
 
     def __init__(self, system: System, goal: Term) -> None:
-        self._cells = {term: n for n, term in enumerate(system.cells)}
+        self._cells = {term: n for n, term in enumerate((*system.cells, *system.parameters))}
+        self._types = [cell.type for cell in (*system.game.cells, *system.game.parameter_cells)]
         self._system = system
         self._counters = {system.cells[cell] for state in counters(system.game) for cell in state.cells}
-        self.parts = [part for part in t.conjuncts(goal) if self._is_measurable(part)]
+        self.parts = [part for part in t.conjuncts(goal) if is_small(part, self._cells)]
         self._names: dict[Term, str] = {}
         self._gaps: dict[tuple[Term, bool], str] = {}
         self._lines: list[str] = []
@@ -46,10 +50,6 @@ class Gauge:
         """Measures what the moves towards the goal call for."""
         return Gauge(self._system, needs(self._system, t.and_(*self.parts)))
 
-    def _is_measurable(self, part: Term) -> bool:
-        terms = list(t.below([part]))
-        return len(terms) <= _LARGEST_PART and all(term in self._cells for term in terms if term.op == "var")
-
     def _is_amount(self, equation: Term) -> bool:
         """Space 7 is no nearer to space 8 than space 70 is."""
         return any(side.op == "add" or side in self._counters for side in equation.args)
@@ -62,7 +62,7 @@ class Gauge:
         args = [self._names[arg] for arg in term.args]
         if term.op == "var":
             cell = self._cells[term]
-            optional = self._system.game.cells[cell].type.optional
+            optional = self._types[cell].optional
             return f"{term.low} if s[{cell}] is None else s[{cell}]" if optional else f"s[{cell}]"
         if term.op == "add":
             return " + ".join(

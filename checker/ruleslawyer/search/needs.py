@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from itertools import islice, product
+from weakref import WeakKeyDictionary
 
 from ruleslawyer.logic import terms as t
 from ruleslawyer.logic import values as v
@@ -14,6 +15,9 @@ from ruleslawyer.model.parts import Variable
 
 _MOST_MOVES = 12  # of one action
 _MOST_NEEDS = 24
+
+_Conditions = list[tuple[t.Term, list[t.Term]]]
+_known: WeakKeyDictionary[System, dict[Action, _Conditions]] = WeakKeyDictionary()
 
 
 def counters(game: Game) -> set[Variable]:
@@ -33,21 +37,25 @@ def needs(system: System, goal: t.Term) -> t.Term:
     wanted = {cell.variable for cell, term in zip(game.cells, system.cells, strict=True) if term in named}
     others = (state for state in counters(game) - wanted if state.role != "clock")
     amounts = {system.cells[cell] for state in others for cell in state.cells}
-    guards = (
-        guard
+    parts = (
+        part
         for action in game.actions
         if effects(action.routine).writes & wanted
-        for guard in _guards(system, action)
+        for part, variables in _conditions(system, action)
+        if amounts.issuperset(variables)
     )
-    parts = (part for guard in guards for part in t.conjuncts(guard) if amounts.issuperset(t.variables(part)))
     return t.and_(*islice(filter(lambda part: part is not t.FALSE, parts), _MOST_NEEDS))
 
 
-def _guards(system: System, action: Action) -> list[t.Term]:
-    parameters, guards = action.routine.parameters, []
-    with suppress(TooLarge):
-        for values in islice(product(*(parameter.type.values for parameter in parameters)), _MOST_MOVES):
-            run = system.executor(system.cells)
-            run.locals = {p: v.encode(value, p.type) for p, value in zip(parameters, values, strict=True)}
-            guards.append(run.value(action.guard))
-    return guards
+def _conditions(system: System, action: Action) -> _Conditions:
+    """The parts of the `when` of the action's first moves, each with its variables."""
+    known, parameters = _known.setdefault(system, {}), action.routine.parameters
+    if action not in known:
+        found = known[action] = []
+        run = system.executor(system.cells)
+        with suppress(TooLarge):
+            for values in islice(product(*(parameter.type.values for parameter in parameters)), _MOST_MOVES):
+                run.path, run.work = t.TRUE, 0
+                run.locals = {p: v.encode(value, p.type) for p, value in zip(parameters, values, strict=True)}
+                found += [(part, t.variables(part)) for part in t.conjuncts(run.value(action.guard))]
+    return known[action]

@@ -25,17 +25,16 @@ class Table:
     try_out: Callable[[Trail, Turn, Position | None, Dice], None] = lambda *_: None
 
 
+Place = tuple[Table, Trail]
+
+
 class Roamer:
     def __init__(self, rng: Random) -> None:
         self.rng = rng
-        self.novel: list[tuple[Table, Trail]] = []
-        self.entered: dict[
-            tuple[int, Value], tuple[Table, Trail]
-        ] = {}  # where each cell first took each value
-        self.left: set[tuple[int, Value, bool]] = (
-            set()
-        )  # the values that cells have left, and whether upwards
-        self.ends: list[tuple[Table, Trail]] = []  # where episodes stopped
+        self.novel: list[Place] = []
+        self.entered: dict[tuple[int, Value], Place] = {}  # where each cell first took each value
+        self.left: set[tuple[int, Value, bool]] = set()  # values that cells have left, and whether upwards
+        self.ends: list[Place] = []  # where episodes stopped
         self.work = 0.0
         self._taken: dict[int, int] = {}
 

@@ -72,7 +72,7 @@ class Stepper:
 
     def open_moves(self, trail: Trail) -> list[Move]:
         self.work += 2
-        moves = self.world.moves(trail.position) if self.world.status(trail.position) == c.PLAYING else []
+        _, moves = self.world.look(trail.position, at_claims=False)
         self.watch(trail)
         return moves
 

@@ -5,14 +5,24 @@ from graphlib import CycleError, TopologicalSorter
 
 from ruleslawyer.logic import terms as t
 from ruleslawyer.logic.statements import Round
-from ruleslawyer.logic.steps import Step
+from ruleslawyer.logic.steps import LOOK, Step
 from ruleslawyer.logic.terms import Term
-from ruleslawyer.model.analysis import effects
+from ruleslawyer.model.analysis import descendants, effects
+from ruleslawyer.model.code import While
 from ruleslawyer.solve.prover import Prover
 
 _MOST_MEASURES = 40
 _MOST_PAIRS = 400
 _MOST_ESCAPES = 16
+
+
+def is_bounded_anywhere(prover: Prover, site: int) -> bool:
+    """Whether the loop ends whatever has gone before. No fact may be used: facts hold only between moves."""
+    system = prover.system
+    code = descendants([system.game.setup, *system.game.actions])
+    found = [node for node in code if isinstance(node, While) and node.site == site]
+    rounds = (system.executor(system.cells).any_round(node) for node in found)
+    return bool(found) and all(is_bounded(prover, Step(LOOK), round_) for round_ in rounds)
 
 
 def is_bounded(prover: Prover, step: Step, round_: Round) -> bool:

@@ -1,0 +1,121 @@
+"""Faults that random play does not meet, and suspicions of them."""
+
+from itertools import product
+from random import Random
+
+import pytest
+
+from inline import AT_FULL_SIZE, checked, cleared, faults
+from ruleslawyer.logic import terms as t
+from ruleslawyer.search.outline import outline
+
+# The gate opens only after a long run of right answers, which nothing but the hint's measure shows.
+GATE = """
+    state answers: 0..40 = 0
+    state hall: 0..6 = 0
+    state at: 0..25 = 0
+    state gold: 0..9 = 1
+    action answer(n: 0..9) when answers < 40 and hall == 0:
+        answers = answers + 1 if n == answers * 7 % 10 else 0
+    action enter when answers == 40 and hall == 0:
+        roll door: 1..6
+        hall = door
+    action walk(to: 0..25) when hall > 0 and abs(to - at) == 1 and at < 25:
+        at = to
+    rule out: win when at == 25 and hall != 4
+    hint visit hall == 1 by answers
+"""
+ALTAR = """
+    event pray
+    action kneel when hall == 4 and at == 25:
+        do pray
+    rule tithe on pray:
+        gold = 0
+    rule gift on pray:
+        gold = 2
+"""
+
+
+@pytest.mark.parametrize(("more", "fault"), [("", "stuck"), (ALTAR, "order:tithe:gift")])
+def test_a_fault_is_hunted_from_a_visit_with_another_roll(more, fault):
+    result = checked(GATE + more, ("search",), only=lambda check: fault.startswith(check.kind))
+    assert faults(result) == [fault]
+    assert {finding.evidence for finding in result.findings} == {"played"}
+
+
+def test_an_outline_never_rules_out_what_its_condition_allows():
+    cells = [t.variable(f"x{n}", range(3)) for n in range(3)]
+    argument, roll = t.variable("a", range(3)), t.variable("o", range(3))
+    rng, variables, stricter = Random(1), [*cells, argument, roll], 0
+
+    def condition(depth):
+        if not depth:
+            return rng.choice([t.eq, t.le, t.lt])(rng.choice(variables), rng.choice([*variables, t.TRUE]))
+        a, b, c = (condition(depth - 1) for _ in range(3))
+        return rng.choice(
+            [t.and_(a, b), t.or_(a, b), t.not_(t.or_(a, b)), t.ite(a, b, c), t.not_(t.ite(a, b, c))]
+        )
+
+    for _ in range(40):
+        weaker = outline(whole := condition(3), cells, [argument])
+        assert set(t.variables(weaker)) <= set(cells)
+        stricter += weaker is not t.TRUE
+        for row in product(range(3), repeat=len(variables)):
+            value = t.Valuation(dict(zip(variables, row, strict=True)))
+            assert value(weaker) >= value(whole)
+    assert stricter > 10
+
+
+# No engine can prove that the tally is even: the loop is too long to write out.
+TALLY = """
+    state tally: 0..999 = 0
+    state rounds: 0..400 = 0
+    state spare: 0..1 = 0
+    action count_up when rounds == 0:
+        while rounds < 400:
+            rounds += 1
+            tally = (tally + 2) % 1000
+    action share when rounds == 400:
+        spare = 1 + tally % 2
+"""
+
+
+def suspicions(result):
+    return [finding for finding in result.findings if finding.evidence == "position"]
+
+
+def test_a_position_that_a_hint_rules_out_is_no_suspicion_and_no_pass():
+    assert [found.rules for found in suspicions(checked(TALLY, ("z3",)))] == [("share",)]
+    hinted = checked(TALLY + "    hint always tally % 2 == 0\n", ("z3",))
+    assert not suspicions(hinted)
+    assert ("range", ("share",)) in [(check.kind, check.rules) for check in hinted.undecided]
+
+
+def test_a_claim_is_suspected_only_with_a_move_that_breaks_it():
+    text = TALLY.replace("1 + tally % 2", "tally % 2") + "    rule none_spare: always spare == 0\n"
+    [suspicion] = suspicions(checked(text, ("z3",)))
+    assert [step.action for step in suspicion.line.steps] == ["share"]
+    assert "spare" not in suspicion.line.start
+    assert not suspicions(
+        checked(TALLY.replace("1 + tally", "tally") + "    rule even: always tally % 2 == 0\n", ("z3",))
+    )
+
+
+@pytest.mark.parametrize(("last", "ends"), [(0, True), (7, False)])
+def test_a_loop_along_arrows_is_settled_however_often_it_is_called(last, ends):
+    arrows = ", ".join(f"{n}: {n - 1}" for n in range(2, 40))
+    text = f"""
+        const arrow[1..39] = {{1: {last}, {arrows}}}
+        state full[0..39]: bool
+        event advance(s: 1..39):
+            var goal: 0..39 = arrow[s]
+            while goal > 0 and full[goal]:
+                goal = arrow[goal]
+            full[s] = false
+            full[goal] = true
+        action march:
+            for s in 1..39:
+                if full[s]:
+                    do advance(s)
+    """
+    assert ("loop:advance" in cleared(checked(text, AT_FULL_SIZE))) == ends
