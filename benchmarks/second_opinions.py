@@ -21,10 +21,9 @@ from typing import Any
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
+import ruleslawyer
 from peers import prism, promela
 from peers.formulas import TooLong
-
-import ruleslawyer
 from random_games.generator import random_game
 from random_games.opinions import EXHAUSTIVE, RIVALS, Reference, worlds
 from ruleslawyer.api import Rules

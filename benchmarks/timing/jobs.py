@@ -62,7 +62,6 @@ def export(language: str, file: str, *questions: str) -> object:
     """The game in a peer's language, with one goal for each question."""
     from peers.prism import prism
     from peers.promela import promela
-
     from ruleslawyer.api import load, typed
 
     rules = load(file)

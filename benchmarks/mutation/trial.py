@@ -1,0 +1,46 @@
+"""Running `check` on a game until it shows a fault."""
+
+import time
+from dataclasses import dataclass
+
+import ruleslawyer
+from ruleslawyer.checks import plan
+from ruleslawyer.checks.verdicts import Found
+from ruleslawyer.effort import Effort
+from ruleslawyer.results import NOTES, Answer, Finding
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`faults` are played or proved, or are saved questions with another answer than they expect."""
+
+    faults: list[str]
+    suspicions: list[str]
+    seconds: float
+
+
+def _is_fault(finding: Finding) -> bool:
+    return finding.kind not in NOTES and finding.evidence != "position"
+
+
+def _told(finding: Finding) -> str:
+    moves = [step.action for step in finding.line.steps] if finding.line else []
+    line = f"After {len(moves)} steps, ending {', '.join(moves[-4:])}." if moves else ""
+    return f"{finding.kind} {' '.join(finding.rules)}: {finding.title} {finding.message} {line}".strip()
+
+
+def _stop_at_a_fault(news: object) -> None:
+    found = isinstance(news, Found) and _is_fault(news.finding)
+    if found or (isinstance(news, Answer) and news.as_expected is False):
+        raise KeyboardInterrupt
+
+
+def trial(rules: ruleslawyer.Rules, timeout: float | None = None) -> Trial:
+    started = time.monotonic()
+    result = plan.check(rules.game, list(rules.saved.values()), Effort(timeout), heard=_stop_at_a_fault)
+    faults = [_told(finding) for finding in result.findings if _is_fault(finding)]
+    faults += [f"expect {a.name}: {a.answer}" for a in result.expectations if a.as_expected is False]
+    if "interrupted" in result.stopped and not faults:
+        raise KeyboardInterrupt  # a real one
+    suspicions = [_told(f) for f in result.findings if f.evidence == "position" and f.kind not in NOTES]
+    return Trial(faults, suspicions, round(time.monotonic() - started, 1))
