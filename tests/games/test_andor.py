@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from games.andor_table import Table, answer
+from games.tabletop import Table, answer
 
 ROOT = Path(__file__).parents[2]
 LEGEND = ROOT / "examples" / "fan_legend.rules"

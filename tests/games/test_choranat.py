@@ -2,7 +2,7 @@
 
 import pytest
 
-from games.andor_table import Table, answer
+from games.tabletop import Table, answer
 
 ALL = ("ice_demon", "guardian", "nomad", "rune_mistress")
 PAIR = ("ice_demon", "guardian")

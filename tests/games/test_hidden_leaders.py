@@ -2,11 +2,10 @@
 
 import pytest
 
-from games.andor_table import Named, Table, pairs, program, value_of
+from games.tabletop import Table
 from ruleslawyer import api
 from ruleslawyer.effort import Effort
 from ruleslawyer.questions.plan import ask
-from ruleslawyer.run.world import SETUP, World
 
 ALL_MODULES = "guardians = true; corruption = true; artifacts = true"
 TWO_ICONS_UP = "set_up_modules: 1 1"
@@ -16,17 +15,7 @@ class Leaders(Table):
     """Two players after step 7, each with a hidden Army Hero. Other parameters take their first value."""
 
     def __init__(self, settings="", errata=(), leaders=()):
-        compiled = program("hidden-leaders", tuple(errata))
-        self.game = compiled.game
-        given = dict(pairs(settings))
-        values = tuple(
-            value_of(cell.type, given.pop(cell.name)) if cell.name in given else cell.type.values[0]
-            for cell in self.game.parameter_cells
-        )
-        assert not given
-        self.world = World(compiled, values)
-        self.cells = {cell.name: (number, cell.type) for number, cell in enumerate(self.game.cells)}
-        self.position = list(self.world.play(self.game.blank, SETUP, Named(list(leaders))))
+        super().__init__("hidden-leaders", (), settings, errata, leaders)
         while "keep_starting_hand" in self.moves:
             self.play("keep_starting_hand")
 

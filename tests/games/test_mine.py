@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 import ruleslawyer
-from games import andor_table
+from games import tabletop
 from ruleslawyer.api import typed
 from ruleslawyer.bench import Bench
 from ruleslawyer.checks import playtest
@@ -17,7 +17,7 @@ from ruleslawyer.run.lines import trails
 from ruleslawyer.solve.locks import LockProver
 
 
-class Table(andor_table.Table):
+class Table(tabletop.Table):
     def __init__(self, *errata, team=("dwarf", "warrior", "archer"), **readings):
         super().__init__(
             "mine", team, ";".join(f"{name}={value}" for name, value in readings.items()), errata

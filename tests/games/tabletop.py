@@ -1,4 +1,4 @@
-"""A table on which the Andor tests lay out a position and play moves by name."""
+"""A table on which the tests of the games lay out a position and play moves by name."""
 
 from functools import cache
 from random import Random
@@ -41,10 +41,12 @@ class Named(Dice):
 
 
 class Table:
-    def __init__(self, target, team, settings="", errata=()):
+    """`first` names the rolls and choices of the set-up."""
+
+    def __init__(self, target, team=(), settings="", errata=(), first=()):
         compiled = program(target, tuple(errata))
         self.game = compiled.game
-        given = {"heroes": str(len(team)), **{f"plays[{hero}]": "true" for hero in team}}
+        given = {"heroes": str(len(team)), **{f"plays[{hero}]": "true" for hero in team}} if team else {}
         given |= dict(pairs(settings))
         values = tuple(
             value_of(cell.type, given.pop(cell.name)) if cell.name in given else cell.type.values[0]
@@ -53,7 +55,7 @@ class Table:
         assert not given
         self.world = World(compiled, values)
         self.cells = {cell.name: (number, cell.type) for number, cell in enumerate(self.game.cells)}
-        self.position = list(self.world.play(self.game.blank, SETUP, Named([])))
+        self.position = list(self.world.play(self.game.blank, SETUP, Named(list(first))))
 
     def __getitem__(self, name):
         number, kind = self.cells[name]
