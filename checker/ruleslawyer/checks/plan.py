@@ -132,6 +132,11 @@ class _Run:
         def proving(checks: list[Check], parts: int, deep: bool) -> list[Job[_News]]:
             return self._shared(proofs.prove, checks, parts, self.learnt.facts, deep, level)
 
+        def visiting(effort: float, skipped: Sequence[int] = ()) -> list[Job[_News]]:
+            numbers = (n for n in range(len(game.hinted("visit"))) if n not in skipped)
+            checks = self._local("search")
+            return [job for n in numbers for job in self._shared(visits.visit, checks, 1, n, effort)]
+
         def hunting(checks: list[Check], tries: Sequence[int]) -> list[Job[_News]]:
             halves, known = filter(None, (checks[::2], checks[1::2])), list(ledger.found)
             return [partial(hunts.hunt, half, known, self.learnt, tries, level) for half in halves]
@@ -161,12 +166,16 @@ class _Run:
             * any(in_full or c.kind == "violation" for c in self._local("z3")),
             playing(playtest.playtest, wins[-1:], 300 + level) * bool(wins),
             asked,
-            *(playing(visits.visit, number) for number in range(len(game.hinted("visit")))),
+            visiting(level),
             locks * (may_lock and (level == 1 or not ledger.known(SOFTLOCK))),
         )
         unscreened = self._local("z3") * (bool(self.learnt.facts) and in_full)
         self._do("checking single steps", proving(unscreened, 2, deep=False))
-        self._do("following suspicions", hunting(self._local("search"), hunts.GLANCE))
+        self._do(
+            "following suspicions",
+            hunting(self._local("search"), hunts.GLANCE),
+            visiting(2 * level, self.learnt.reached) * bool(faults("search")),
+        )
         self._do("proving by induction", proving(faults("z3"), 4, deep=True))
         self._do("following suspicions further", hunting(faults("search"), hunts.PURSUIT))
         self._do(

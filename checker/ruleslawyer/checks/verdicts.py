@@ -61,13 +61,15 @@ class Learnt:
 
     wins: tuple[Line, ...] = ()
     visits: tuple[Line, ...] = ()
+    reached: tuple[int, ...] = ()  # the numbers of the `hint visit` lines among those
     samples: tuple[dict[Term, int], ...] = ()
     facts: tuple[Term, ...] = ()
 
     def __add__(self, more: "Learnt") -> "Learnt":
         facts = tuple(dict.fromkeys(self.facts + more.facts))
         samples = (self.samples + more.samples)[-_MOST_SAMPLES:]
-        return Learnt(self.wins + more.wins, self.visits + more.visits, samples, facts)
+        visits, reached = self.visits + more.visits, self.reached + more.reached
+        return Learnt(self.wins + more.wins, visits, reached, samples, facts)
 
 
 def listed_as(mark: Check) -> Check:

@@ -50,7 +50,7 @@ def visit(
     line = line_to(bench, bench.game.hinted("visit")[number], tester, effort)
     yield from tester.drain()
     if line:
-        yield Learnt(visits=(line,))
+        yield Learnt(visits=(line,), reached=(number,))
         tester.try_every_move(*tester.walk(line)[-1])
         tester.roamer.roam(lambda: None, effort * _ROAMING_WORK / bench.game.weight**0.7)
         yield from tester.drain()
