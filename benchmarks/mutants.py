@@ -74,8 +74,9 @@ def main() -> int:
     options = parser.parse_args()
     sys.setrecursionlimit(limits.STACK)
     launch.collect_seldom()
-    every = (mutant for game in GAMES for mutant in sample(game, SAMPLES[options.sample]))
-    mutants, known = [mutant for mutant in every if re.search(options.only, mutant.name)], labels()
+    known = labels()
+    every = (mutant for game in GAMES for mutant in sample(game, SAMPLES[options.sample], known))
+    mutants = [mutant for mutant in every if re.search(options.only, mutant.name)]
     if options.diffs:
         print(*(f"=== {mutant.name}\n{mutant.diff}\n" for mutant in mutants), sep="\n")
         return 0

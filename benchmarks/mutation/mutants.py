@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from difflib import unified_diff
 from hashlib import sha256
@@ -85,10 +85,11 @@ def _loads(mutant: Mutant) -> bool:
     return True
 
 
-def sample(game: str, places: range) -> Iterator[Mutant]:
-    """An edit that the type checker refuses takes no place in the order."""
+def sample(game: str, places: range, sound: Container[str] = ()) -> Iterator[Mutant]:
+    """An edit that the type checker refuses takes no place in the order. Those in `sound` are not tried."""
     declarations = in_force(game)
     for kind in OPERATORS:
         mutants = possible(game, kind, declarations)
         shuffled = sorted(mutants, key=lambda mutant: sha256(f"{_SEED} {mutant.name}".encode()).digest())
-        yield from islice(filter(_loads, shuffled), places.start, places.stop)
+        loading = (mutant for mutant in shuffled if mutant.name in sound or _loads(mutant))
+        yield from islice(loading, places.start, places.stop)

@@ -37,7 +37,10 @@ def _stop_at_a_fault(news: object) -> None:
 
 def trial(rules: ruleslawyer.Rules, timeout: float | None = None) -> Trial:
     started = time.monotonic()
-    result = plan.check(rules.game, list(rules.saved.values()), Effort(timeout), heard=_stop_at_a_fault)
+    try:
+        result = plan.check(rules.game, list(rules.saved.values()), Effort(timeout), heard=_stop_at_a_fault)
+    except ruleslawyer.RulesError as error:  # no start is left, or a saved question runs into the fault
+        return Trial([f"refused: {error}"], [], round(time.monotonic() - started, 1))
     faults = [_told(finding) for finding in result.findings if _is_fault(finding)]
     faults += [f"expect {a.name}: {a.answer}" for a in result.expectations if a.as_expected is False]
     if "interrupted" in result.stopped and not faults:
