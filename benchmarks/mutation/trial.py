@@ -24,7 +24,7 @@ def _is_fault(finding: Finding) -> bool:
 
 
 def _told(finding: Finding) -> str:
-    moves = [step.action for step in finding.line.steps] if finding.line else []
+    moves = [step.action for step in finding.line.steps] if finding.line and _is_fault(finding) else []
     line = f"After {len(moves)} steps, ending {', '.join(moves[-4:])}." if moves else ""
     return f"{finding.kind} {' '.join(finding.rules)}: {finding.title} {finding.message} {line}".strip()
 

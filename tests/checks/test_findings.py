@@ -221,3 +221,14 @@ def test_a_rule_that_only_an_assumption_uses_is_not_dead(engines):
     """
     result = checked(text, engines)
     assert not result.findings and "dead:poor" in cleared(result)
+
+
+def test_a_long_tie_says_how_many_more_are_tied():
+    [tie] = checked("""
+        state at: 0..6 = 0
+        action go when at == 0:
+            select n in 1..6
+            at = n
+        rule there: win when at > 0
+    """).findings
+    assert tie.title.endswith("1, 2, 3 or 3 others?") and "1, 2, 3, 4, 5 and 6 tied" in tie.message

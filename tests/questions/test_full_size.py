@@ -49,9 +49,33 @@ def test_starts_are_counted_without_listing_them():
     assert answered(text, "setups at[3] > 4").answer == str(90 * 5 * 10**17)
 
 
-def test_a_fault_in_the_question_is_an_error():
-    with pytest.raises(RulesError, match="cannot be answered"):
-        answered("state x: 1..3? = none\n", "possible x > 1")
+FAULTY = """
+    state x: 1..3? = none
+    state y: 0..2 = 0
+    const toll[0..2] = {1: 4}
+    ruling fee: 0..9
+    ruling fine: 0..9
+    rule low: fee = 1 when y == 0
+    rule high: fee = 2 when y < 2
+    rule late: fine = 1 when y == 2
+"""
+
+
+@pytest.mark.parametrize(
+    ("condition", "cause"),
+    [
+        ("x > 1", "`x` is none"),
+        ("toll[y] > 1", "the table `toll` has no entry"),
+        ("toll[y + 3 - y * y] > 1", "is out of range"),
+        ("6 / y > 1", "the divisor `y` is zero"),
+        ("max(n for n in 0..2 if n < y) > 1", "has nothing to look at"),
+        ("fee > 1", "the rules give `fee` two values"),
+        ("fine > 1", "no rule decides `fine`"),
+    ],
+)
+def test_a_fault_in_the_question_is_an_error_that_names_its_cause(condition, cause):
+    with pytest.raises(RulesError, match=f"cannot be answered: .*{cause}"):
+        answered(FAULTY, f"possible {condition}")
 
 
 def test_the_table_of_an_answer_that_depends_is_condensed():

@@ -23,6 +23,12 @@ def listed(words: Sequence[str], joint: str = "and") -> str:
     return f"{', '.join(words[:-1])} {joint} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
+def _some_of(words: Sequence[str], most: int, joint: str) -> str:
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} others"]
+    return listed(words, joint)
+
+
 def worded(game: Game, finding: Finding, shown: Shown, lead: Lead, position: Position) -> Finding:
     kind, names = finding.kind, [f"`{rule}`" for rule in finding.rules]
     who, detail = listed(names), shown.detail
@@ -34,8 +40,8 @@ def worded(game: Game, finding: Finding, shown: Shown, lead: Lead, position: Pos
         board = next(
             (b.name for b in game.boards if local.type.name == b.name or local.type.required == b.type), ""
         )
-        title = f"In {who}, which {_noun(local)} is it: {listed(tied[:4], 'or')}?"
-        message = f"The rules leave {listed(tied[:12])} tied, and nothing says who decides."
+        title = f"In {who}, which {_noun(local)} is it: {_some_of(tied, 4, 'or')}?"
+        message = f"The rules leave {_some_of(tied, 12, 'and')} tied, and nothing says who decides."
         return replace(finding, title=title, message=message, candidates=tied, board=board)
     if kind in ("gap", "range") and detail:
         hazard = getattr(detail.node, "hazard", None)

@@ -175,8 +175,8 @@ class _Statement:
         fewer = build.plus(count, build.number(1), -1)
         # Only what is there is drawn.
         fewer = replace(fewer, type=numbers(max(0, fewer.type.low), fewer.type.high))
-        taken = c.Assign(self.site, count, build.fit(fewer, bag.type, hazard(source)))
-        return (c.Draw(self.site, token, bag, row), taken)
+        left = build.fit(fewer, bag.type, hazard(source, f"a count in {quoted(source)}"))
+        return (c.Draw(self.site, token, bag, row), c.Assign(self.site, count, left))
 
     def _candidates(
         self, name: Syntax, domain: Syntax, where: Syntax | None

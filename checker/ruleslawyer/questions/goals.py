@@ -5,7 +5,7 @@ from typing import Any
 
 from ruleslawyer.errors import Span, refusal
 from ruleslawyer.model import code as c
-from ruleslawyer.model.game import Position
+from ruleslawyer.model.game import Game, Position
 from ruleslawyer.model.parts import Check
 from ruleslawyer.run.runtime import Stop
 from ruleslawyer.run.world import World
@@ -22,13 +22,33 @@ def asking(world: World, expr: c.Expr, span: Span | None = None) -> Callable[[Po
             return function(position)
         except Stop as stop:
             hazard = getattr(stop.detail.node, "hazard", None)
-            what = hazard.what if hazard else f"`{''.join(world.game.sites[stop.check.site].rules[:1])}`"
-            fault = "has no value" if stop.check.kind != "range" else "is out of range, or a zero divisor"
-            message = f"The question cannot be answered: in some position {what} {fault}."
             place = hazard.span if hazard else span or Span("question")
-            raise refusal(place, message, "Guard it, as in `x != none and x > 1`.") from None
+            fault, mend = _explained(world.game, stop)
+            raise refusal(
+                place, f"The question cannot be answered: in some position {fault}.", mend
+            ) from None
 
     return value
+
+
+def _explained(game: Game, stop: Stop) -> tuple[str, str]:
+    """What went wrong, and its mend."""
+    ruling = "".join(game.sites[stop.check.site].rules[:1])
+    guard = "Ask only where it is safe, as in `x != none and x > 1`."
+    match stop.detail.node:
+        case c.Halt(kind="contradiction"):
+            return f"the rules give `{ruling}` two values", "Say which rule wins, with `overrides`."
+        case c.Halt():
+            return f"no rule decides `{ruling}`", "Add the missing case, or ask only where a rule applies."
+        case c.Lookup(hazard=c.Hazard(what=what)):
+            return f"the table {what} has no entry", "Add the entry, or ask only where there is one."
+        case c.Arithmetic(hazard=c.Hazard(what=what)):
+            return f"the divisor {what} is zero", "Guard it, as in `x != 0 and 6 / x > 1`."
+        case c.Fold(hazard=c.Hazard(what=what)):
+            return f"the {what} has nothing to look at", "Guard it with `any`."
+        case c.Fit(hazard=hazard):
+            return f"{hazard.what} is {'out of range' if stop.check.kind == 'range' else 'none'}", guard
+    return f"play meets a fault ({stop.check.kind})", guard
 
 
 def caveats(world: World, marks: Iterable[Check]) -> tuple[str, ...]:
