@@ -1,12 +1,13 @@
 """One round of `check` in a game that is too large to play out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from ruleslawyer.checks import hunts, lock_proofs, playtest, proofs, unwinnable, visits
 from ruleslawyer.checks.dispatch import Dispatch, Jobs, News
 from ruleslawyer.checks.verdicts import SOFTLOCK, UNWINNABLE
 from ruleslawyer.model.parts import Check
+from ruleslawyer.workers import Job
 
 
 class Round:
@@ -33,7 +34,10 @@ class Round:
             self._playing(playtest.playtest, wins[-1:], 300 + level, level) * bool(wins),
             asked,
             self._visiting(level),
-            self._locking(),
+            self._locking(
+                partial(lock_proofs.hinted_lock, number, wins, level)
+                for number in range(len(self.game.hinted("hopeless")))
+            ),
         )
         do(
             "checking single steps",
@@ -45,7 +49,13 @@ class Round:
             self._visiting(2 * level, skipped=dispatch.learnt.reached) * bool(self._faults("search")),
         )
         do("proving by induction", self._proving(self._faults("z3")))
-        do("following suspicions further", self._hunting(self._faults("search"), hunts.PURSUIT))
+        do(
+            "following suspicions further",
+            self._hunting(self._faults("search"), hunts.PURSUIT),
+            self._locking(
+                [partial(lock_proofs.unhinted_locks, list(self.ledger.found), wins, level)] * in_full
+            ),
+        )
         do("proving rules dead", self._proving([check for check in self._open("z3") if check.kind == "dead"]))
 
     def _open(self, engine: str) -> list[Check]:
@@ -80,16 +90,9 @@ class Round:
         halves, known = filter(None, (checks[::2], checks[1::2])), list(self.ledger.found)
         return [partial(hunts.hunt, half, known, self.dispatch.learnt, tries, self.level) for half in halves]
 
-    def _locking(self) -> Jobs:
-        ledger, level, wins = self.ledger, self.level, self.dispatch.learnt.wins
-        if (
-            SOFTLOCK not in ledger.open
-            or UNWINNABLE in ledger.found
-            or not {"search", "z3"} <= set(self.engines)
-        ):
-            return []
-        if level > 1 and ledger.known(SOFTLOCK):
-            return []
-        hinted = range(len(self.game.hinted("hopeless")))
-        jobs: Jobs = [partial(lock_proofs.hinted_lock, number, wins, level) for number in hinted]
-        return jobs + [partial(lock_proofs.unhinted_locks, list(ledger.found), wins, level)] * self.in_full
+    def _locking(self, jobs: Iterable[Job[News]]) -> Jobs:
+        """The jobs, if a soft-lock is still worth looking for."""
+        ledger = self.ledger
+        is_open = SOFTLOCK in ledger.open and UNWINNABLE not in ledger.found
+        is_wanted = self.level == 1 or not ledger.known(SOFTLOCK)
+        return list(jobs) * (is_open and is_wanted and {"search", "z3"} <= set(self.engines))

@@ -27,7 +27,7 @@ from ruleslawyer.solve.targets import at_position, targets
 _ROAMING_WORK = 60_000
 _REROLLS = 5  # of each move on a known line
 _HUNTING_WORK = 50_000
-GLANCE, PURSUIT = (1,), (2, 2, 2, 4, 4, 8, 8)  # the work of each try on one check, in units of that
+GLANCE, PURSUIT = (1, 2), (2, 2, 2, 4, 4, 8, 8)  # the work of each try on one check, in units of that
 _MOST_UNITS = 60  # in one job, first tries aside
 _ROOTS = 4  # positions that one try starts from
 _MOST_MET = 40

@@ -1,6 +1,6 @@
 """Playing to the deep situations that the hints name."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import cycle
 from random import Random
@@ -8,9 +8,11 @@ from random import Random
 from ruleslawyer.bench import Bench
 from ruleslawyer.checks.playtest import Tester
 from ruleslawyer.checks.verdicts import Learnt, Verdict
-from ruleslawyer.model.game import Hint
+from ruleslawyer.model.code import PLAYING
+from ruleslawyer.model.game import Hint, Position
 from ruleslawyer.model.parts import Check
 from ruleslawyer.run.lines import Line
+from ruleslawyer.run.world import World
 from ruleslawyer.search.detours import without_detours
 from ruleslawyer.search.guides import forgiving, guide_to
 from ruleslawyer.search.seek import after_setup, seek
@@ -20,6 +22,14 @@ from ruleslawyer.search.venues import settings_allowing
 _VISITING_WORK = 800_000
 _ROAMING_WORK = 40_000
 _WORK_OF_A_TRY = 2000
+
+
+def _meeting(world: World, hint: Hint) -> Callable[[Position], bool]:
+    """A game that is over is no soft-lock, however hopeless."""
+    meets = forgiving(world, hint.expr, False)
+    if hint.kind == "hopeless":
+        return lambda position: meets(position) and world.status(position) == PLAYING
+    return meets
 
 
 def line_to(bench: Bench, hint: Hint, tester: Tester, effort: float) -> Line | None:
@@ -33,7 +43,7 @@ def line_to(bench: Bench, hint: Hint, tester: Tester, effort: float) -> Line | N
     # The situation may need a reading that its condition does not name, so the first tries are short.
     for number, (progress, (world, start)) in enumerate(zip(cycle(steering), starts)):
         stepper = Stepper(world, rng, partial(tester.watcher, world))
-        guide = guide_to(setups, world, hint.expr, forgiving(world, hint.expr, False), progress)
+        guide = guide_to(setups, world, hint.expr, _meeting(world, hint), progress)
         roots, share = partial(after_setup, stepper, setups, start), work * (0.7 if progress else 0.3)
         if found := seek(stepper, roots, guide, min(left, share), rng, 1 + number // 2).found:
             return without_detours(world, found.line(world.settings), guide.is_goal)
