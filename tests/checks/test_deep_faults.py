@@ -5,7 +5,10 @@ from random import Random
 
 import pytest
 
-from inline import AT_FULL_SIZE, checked, cleared, faults
+from inline import AT_FULL_SIZE, checked, cleared, faults, game
+from ruleslawyer.bench import Bench
+from ruleslawyer.checks.lock_proofs import hinted_lock
+from ruleslawyer.checks.verdicts import Found
 from ruleslawyer.logic import terms as t
 from ruleslawyer.search.outline import outline
 
@@ -119,3 +122,19 @@ def test_a_loop_along_arrows_is_settled_however_often_it_is_called(last, ends):
                     do advance(s)
     """
     assert ("loop:advance" in cleared(checked(text, AT_FULL_SIZE))) == ends
+
+
+def test_a_hopeless_hint_leads_past_the_positions_in_which_the_game_is_already_lost():
+    rules = game("""
+        state at: 0..9 = 0
+        state has_key: bool = true
+        action walk when at < 9:
+            at += 1
+        action drop_key when has_key:
+            has_key = false
+        rule door: win when at == 9 and has_key
+        rule seen: lose when not has_key and at < 5
+        hint hopeless not has_key
+    """)
+    [lock] = [news for news in hinted_lock(0, (), 1, Bench(rules.game)) if isinstance(news, Found)]
+    assert [step.action for step in lock.finding.line.steps][-6:] == ["walk"] * 5 + ["drop_key"]

@@ -1,13 +1,12 @@
 """One round of `check` in a game that is too large to play out."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from ruleslawyer.checks import hunts, lock_proofs, playtest, proofs, unwinnable, visits
 from ruleslawyer.checks.dispatch import Dispatch, Jobs, News
 from ruleslawyer.checks.verdicts import SOFTLOCK, UNWINNABLE
 from ruleslawyer.model.parts import Check
-from ruleslawyer.workers import Job
 
 
 class Round:
@@ -26,7 +25,8 @@ class Round:
             *(self._playing(playtest.playtest, (), seed + level, level) for seed in (100, 200)),
             self._screening(self._faults("z3") * (level == 1)),
         )
-        wins = dispatch.learnt.wins
+        wins, hopeless = dispatch.learnt.wins, range(len(self.game.hinted("hopeless")))
+        hinted_locks: Jobs = [partial(lock_proofs.hinted_lock, number, wins, level) for number in hopeless]
         do(
             "looking for deep faults and soft-locks",
             [partial(proofs.find_facts, dispatch.learnt, level)]
@@ -34,10 +34,7 @@ class Round:
             self._playing(playtest.playtest, wins[-1:], 300 + level, level) * bool(wins),
             asked,
             self._visiting(level),
-            self._locking(
-                partial(lock_proofs.hinted_lock, number, wins, level)
-                for number in range(len(self.game.hinted("hopeless")))
-            ),
+            self._locking(hinted_locks or self._guessing_locks()),
         )
         do(
             "checking single steps",
@@ -52,9 +49,7 @@ class Round:
         do(
             "following suspicions further",
             self._hunting(self._faults("search"), hunts.PURSUIT),
-            self._locking(
-                [partial(lock_proofs.unhinted_locks, list(self.ledger.found), wins, level)] * in_full
-            ),
+            self._locking(self._guessing_locks() * bool(hinted_locks)),
         )
         do("proving rules dead", self._proving([check for check in self._open("z3") if check.kind == "dead"]))
 
@@ -90,9 +85,13 @@ class Round:
         halves, known = filter(None, (checks[::2], checks[1::2])), list(self.ledger.found)
         return [partial(hunts.hunt, half, known, self.dispatch.learnt, tries, self.level) for half in halves]
 
-    def _locking(self, jobs: Iterable[Job[News]]) -> Jobs:
+    def _guessing_locks(self) -> Jobs:
+        known, wins = list(self.ledger.found), self.dispatch.learnt.wins
+        return [partial(lock_proofs.unhinted_locks, known, wins, self.level)] if self.in_full else []
+
+    def _locking(self, jobs: Jobs) -> Jobs:
         """The jobs, if a soft-lock is still worth looking for."""
         ledger = self.ledger
         is_open = SOFTLOCK in ledger.open and UNWINNABLE not in ledger.found
         is_wanted = self.level == 1 or not ledger.known(SOFTLOCK)
-        return list(jobs) * (is_open and is_wanted and {"search", "z3"} <= set(self.engines))
+        return jobs * (is_open and is_wanted and {"search", "z3"} <= set(self.engines))
