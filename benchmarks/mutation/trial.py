@@ -25,8 +25,8 @@ def _is_fault(finding: Finding) -> bool:
 
 def _told(finding: Finding) -> str:
     moves = [step.action for step in finding.line.steps] if finding.line and _is_fault(finding) else []
-    line = f"After {len(moves)} steps, ending {', '.join(moves[-4:])}." if moves else ""
-    return f"{finding.kind} {' '.join(finding.rules)}: {finding.title} {finding.message} {line}".strip()
+    line = f"The line ends at step {len(moves)}: {', '.join(moves[-4:])}." if moves else ""
+    return f"{' '.join([finding.kind, *finding.rules])}: {finding.title} {finding.message} {line}".strip()
 
 
 def _stop_at_a_fault(news: object) -> None:
@@ -42,7 +42,7 @@ def trial(rules: ruleslawyer.Rules, timeout: float | None = None) -> Trial:
     except ruleslawyer.RulesError as error:  # no start is left, or a saved question runs into the fault
         return Trial([f"refused: {error}"], [], round(time.monotonic() - started, 1))
     faults = [_told(finding) for finding in result.findings if _is_fault(finding)]
-    faults += [f"expect {a.name}: {a.answer}" for a in result.expectations if a.as_expected is False]
+    faults += [f"expect {a.name}: got {a.answer}" for a in result.expectations if a.as_expected is False]
     if "interrupted" in result.stopped and not faults:
         raise KeyboardInterrupt  # a real one
     suspicions = [_told(f) for f in result.findings if f.evidence == "position" and f.kind not in NOTES]

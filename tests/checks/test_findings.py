@@ -231,4 +231,4 @@ def test_a_long_tie_says_how_many_more_are_tied():
             at = n
         rule there: win when at > 0
     """).findings
-    assert tie.title.endswith("1, 2, 3 or 3 others?") and "1, 2, 3, 4, 5 and 6 tied" in tie.message
+    assert tie.title.endswith("1, 2, 3 or one of 3 more?") and "1, 2, 3, 4, 5 and 6 tied" in tie.message

@@ -25,7 +25,7 @@ def listed(words: Sequence[str], joint: str = "and") -> str:
 
 def _some_of(words: Sequence[str], most: int, joint: str) -> str:
     if len(words) > most:
-        words = [*words[: most - 1], f"{len(words) - most + 1} others"]
+        words = [*words[: most - 1], f"{'one of ' * (joint == 'or')}{len(words) - most + 1} more"]
     return listed(words, joint)
 
 
@@ -69,7 +69,8 @@ def worded(game: Game, finding: Finding, shown: Shown, lead: Lead, position: Pos
     title, message = {
         "contradiction": (
             f"What is `{ruling[0]}` when {who} apply?",
-            "They give different values, and none overrides the others.",
+            "They give different values, and "
+            + ("neither overrides the other." if len(names) == 2 else "no one of them overrides the rest."),
         )
         if ruling
         else (f"Is the game won or lost when {who} apply?", "The game is won and lost at once."),
@@ -118,7 +119,7 @@ def _stop(who: str, kind: str, detail: Detail) -> tuple[str, str]:
                 f"{wanted.label(wanted.low)}..{wanted.label(wanted.high)}" if wanted.contiguous else wanted
             )
             return (
-                f"In {who}, what if {hazard.what} leaves {bounds}?",
+                f"In {who}, what if {hazard.what} goes outside {bounds}?",
                 f"Here {hazard.what} would be {shown}.",
             )
         case c.Fit(hazard=hazard):

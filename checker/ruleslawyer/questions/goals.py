@@ -34,7 +34,7 @@ def asking(world: World, expr: c.Expr, span: Span | None = None) -> Callable[[Po
 def _explained(game: Game, stop: Stop) -> tuple[str, str]:
     """What went wrong, and its mend."""
     ruling = "".join(game.sites[stop.check.site].rules[:1])
-    guard = "Ask only where it is safe, as in `x != none and x > 1`."
+    guard = "Mend the rule that leads there, or ask only where it is safe, as in `x != none and x > 1`."
     match stop.detail.node:
         case c.Halt(kind="contradiction"):
             return f"the rules give `{ruling}` two values", "Say which rule wins, with `overrides`."
