@@ -232,3 +232,22 @@ def test_a_long_tie_says_how_many_more_are_tied():
         rule there: win when at > 0
     """).findings
     assert tie.title.endswith("1, 2, 3 or one of 3 more?") and "1, 2, 3, 4, 5 and 6 tied" in tie.message
+
+
+@pytest.mark.parametrize(
+    ("table", "entry", "key"),
+    [
+        ("const toll[Hero] = {ann: 1}", "toll[h]", "bo"),
+        ("const toll[Hero, 1..2] = {ann: {2: 1}}", "toll[h, 2]", "bo, 2"),
+    ],
+)
+def test_a_gap_in_a_table_names_the_missing_entry(table, entry, key):
+    [gap] = checked(f"""
+        enum Hero = ann, bo
+        {table}
+        state paid: 0..1 = 0
+        action pay(h: Hero) when paid == 0:
+            paid = {entry}
+        rule through: win when paid == 1
+    """).findings
+    assert gap.message == f"The table `toll` has no entry for {key}."

@@ -129,8 +129,9 @@ def _stop(who: str, kind: str, detail: Detail) -> tuple[str, str]:
             )
         case c.Arithmetic(hazard=c.Hazard(what=what)):
             return f"In {who}, what if {what} is zero?", "This divides by zero."
-        case c.Lookup(hazard=c.Hazard(what=what)):
-            return f"In {who}, what does {what} say here?", f"The table {what} has no entry for this case."
+        case c.Lookup(hazard=c.Hazard(what=what), indices=indices):
+            key = ", ".join(index.type.label(v) for index, v in zip(indices, detail.values, strict=True))
+            return f"In {who}, what does {what} say here?", f"The table {what} has no entry for {key}."
         case c.Fold(hazard=c.Hazard(what=what)):
             return f"In {who}, what if there is nothing to compare?", f"The {what} has nothing to look at."
     raise AssertionError(detail)

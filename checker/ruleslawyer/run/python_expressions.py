@@ -208,7 +208,7 @@ class ExpressionWriter:
                 self.held({key[0]: value for key, value in expr.entries.items()}, known[1])
             table = self._names[known]
         if expr.hazard:
-            return f"({table}[t] if (t := ({index})) in {table} else fail({self.held(expr)}, {cx.at}))"
+            return f"({table}[t] if (t := ({index})) in {table} else miss({self.held(expr)}, {cx.at}, t))"
         return f"{table}[{index}]"
 
     def _call(self, expr: c.Call, cx: Context) -> str:

@@ -80,6 +80,10 @@ def fail(node: c.Node, site: int, value: Value = None) -> NoReturn:
     raise Stop(Check("gap" if value is None else "range", site), Detail(node, (value,)))
 
 
+def miss(node: c.Lookup, site: int, key: Value | tuple[Value, ...]) -> NoReturn:
+    raise Stop(Check("gap", site), Detail(node, key if isinstance(key, tuple) else (key,)))
+
+
 def halt(node: c.Halt, flags: Sequence[bool]) -> NoReturn:
     rules = tuple(rule for rule, flag in zip(node.rules, flags, strict=True) if flag)
     raise Stop(Check(node.kind, node.site, rules), Detail(node))

@@ -43,6 +43,7 @@ class World(Runtime):
         helpers = (
             runtime.fail,
             runtime.halt,
+            runtime.miss,
             runtime.watch,
             runtime.narrow,
             runtime.distance,
