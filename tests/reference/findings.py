@@ -1,0 +1,83 @@
+"""Every kind of finding, gathered over all settings."""
+
+from itertools import permutations
+from math import factorial
+
+from .expressions import sign
+from .faults import Found, found
+from .graphs import leading_to, on_cycles
+from .machine import exits
+from .readings import differing_parameters
+from .softlocks import softlocks
+from .source import name_of
+from .statements import Loop, Point, Turns
+
+
+def all_findings(book, plays):
+    findings, used = set(), set()
+    ends = {sign(node) for node in book.owner if node.kind == "end" and book.owner[node].kind != "ask"}
+    for play in plays:
+        for note in notes_of(play, has_endings=bool(ends)):
+            if isinstance(note, Found):
+                findings.add(note)
+            elif isinstance(note, Loop):
+                findings.update(loop_findings(play, note))
+            elif isinstance(note, Turns):
+                findings.update(order_findings(play, note))
+            else:
+                used.add(note)
+        wins = [position for position in play.positions if play.outcome(position) == "win"]
+        if wins:
+            findings.update(softlocks(play, wins))
+        elif "win" in ends:
+            findings.add(found("unwinnable"))
+    names = set(map(name_of, book.all("action", "case", "ending", "reaction")))
+    findings.update(found("dead", name) for name in names - used - book.assumed)
+    return findings | set(differing_parameters(book, plays))
+
+
+def notes_of(play, has_endings):
+    notes = set().union(*(step.notes for step in play.graph.values()))
+    for position in play.positions:
+        notes |= play.claim_notes(position.state)
+        if position.how == "done":
+            notes |= play.verdict(position.state).notes
+        if play.outcome(position) == "on":
+            moves = play.moves(position.state)
+            notes |= moves.notes
+            if has_endings and not moves.seen:
+                notes.add(found("stuck"))
+    return notes
+
+
+def loop_findings(play, loop):
+    graph = play.machine.graph(loop.point)
+    # Only rounds that come again count, so a loop is not blamed for an endless one inside it.
+    repeated = {node for node in on_cycles(graph) if isinstance(node, Point) and node.todo == loop.point.todo}
+    if repeated:
+        ending = leading_to(graph, exits(graph))
+        if repeated - ending:
+            yield play.book.blame("loop", loop.node)
+        elif len(ending) == len(graph):
+            yield play.book.blame("unbounded", loop.node)
+
+
+def order_findings(play, turns):
+    def allowed(order):
+        return not any(a[1] in play.book.later[b[1]] for at, a in enumerate(order) for b in order[at + 1 :])
+
+    play.world.budget.spend(factorial(len(turns.tasks)))
+    results = {
+        order: play.machine.result(turns.point._replace(todo=order[::-1]))
+        for order in permutations(turns.tasks)
+        if turns.node or allowed(order)
+    }
+    for order, result in results.items():
+        for at in range(len(order) - 1):
+            first, second = order[at : at + 2]
+            swapped = results.get((*order[:at], second, first, *order[at + 2 :]))
+            if swapped and result.differs(swapped):
+                if turns.node:
+                    yield play.book.blame("order", turns.node)
+                else:
+                    yield found("order", name_of(first[1]), name_of(second[1]))

@@ -1,0 +1,132 @@
+"""Positions and moves under one setting. A position is an End that has a state."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from .book import STATES
+from .expressions import Reader, bind, parts_of, sign
+from .faults import Fault, found
+from .graphs import Step, explore
+from .machine import Machine
+from .source import name_of
+from .statements import End, begin
+from .values import fit
+
+SETUP = ("react", None, ())
+
+
+class Look(NamedTuple):
+    """What is seen in a state, and the findings and rules that were met in looking."""
+
+    seen: object
+    notes: frozenset
+
+
+def is_position(node):
+    return isinstance(node, End) and node.state is not None
+
+
+class Play:
+    """In a `lenient` play nothing loses the game."""
+
+    def __init__(self, world, lenient=False):
+        self.world = world
+        self.book = world.book
+        self.machine = Machine(world, lenient=lenient)
+        self.endings = [
+            rule for rule in self.book.all("ending") if not lenient or sign(rule.parts[2]) == "win"
+        ]
+        self.claims = self.book.all("claim")
+        self.verdicts = {}
+        self.open = {}
+
+    @cached_property
+    def starts(self):
+        """The states before `setup`."""
+        early, late = [], []
+        for assume in self.book.all("assume"):
+            reads_state = any(d.kind in STATES for d in self.book.mentions(assume))
+            (late if reads_state else early).append(assume.parts[0])
+        if not self.meets((), early):
+            return []
+        options = []
+        for (name, keys), domain in self.world.types.items():
+            start = self.book.named[name].parts[3]
+            try:
+                options.append([fit(self.world.fixed.entry(start, keys), domain)] if start else domain)
+            except Fault:
+                return []
+        return [state for state in self.world.combinations(options) if self.meets(state, late)]
+
+    def meets(self, state, conditions):
+        """Whether all the conditions hold, with no fault."""
+        try:
+            return all(Reader(self.world, state).needed(condition, {}) for condition in conditions)
+        except Fault:
+            return False
+
+    @cached_property
+    def graph(self):
+        return explore([begin(SETUP, state) for state in self.starts], self.step)
+
+    @cached_property
+    def positions(self):
+        return [node for node in self.graph if is_position(node)]
+
+    def step(self, node):
+        if is_position(node) and self.outcome(node) == "on":
+            return Step(tuple(begin(move, node.state) for move in self.moves(node.state).seen))
+        return self.machine.step(node)
+
+    def outcome(self, position):
+        """`win`, `lose`, `stopped`, or `on` if play goes on."""
+        return self.verdict(position.state).seen if position.how == "done" else position.how
+
+    def verdict(self, state):
+        if state not in self.verdicts:
+            self.verdicts[state] = self.read_endings(state)
+        return self.verdicts[state]
+
+    def read_endings(self, state):
+        reader = Reader(self.world, state)
+        try:
+            rules = reader.prevailing(self.endings)
+        except Fault as fault:
+            return Look("stopped", frozenset({*reader.used, fault.finding}))
+        notes = {*reader.used, *map(name_of, rules)}
+        verdicts = {sign(rule.parts[2]) for rule in rules}
+        if len(verdicts) > 1:
+            return Look("stopped", frozenset({*notes, found("contradiction", *map(name_of, rules))}))
+        return Look(next(iter(verdicts), "on"), frozenset(notes))
+
+    @cached_property
+    def all_moves(self):
+        moves = []
+        for action in self.book.all("action"):
+            parameters = parts_of(action.parts[1])
+            for values in self.world.combinations([self.world.domain(p.parts[1]) for p in parameters]):
+                moves.append((action, values, bind(map(name_of, parameters), values)))
+        return moves
+
+    def moves(self, state):
+        if state not in self.open:
+            self.world.budget.spend(len(self.all_moves))
+            reader, moves, faults = Reader(self.world, state), [], set()
+            for action, values, env in self.all_moves:
+                try:
+                    if reader.holds(action.parts[2], env):
+                        moves.append(("act", action, values))
+                except Fault as fault:
+                    faults.add(self.book.finding(fault, action))
+            self.open[state] = Look(moves, frozenset(faults | reader.used))
+        return self.open[state]
+
+    def claim_notes(self, state):
+        reader, findings = Reader(self.world, state), set()
+        for claim in self.claims:
+            try:
+                if not reader.needed(claim.parts[2], {}):
+                    findings.add(found("violation", name_of(claim)))
+            except Fault as fault:
+                findings.add(self.book.finding(fault, claim))
+        return findings | reader.used

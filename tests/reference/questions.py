@@ -1,0 +1,66 @@
+"""The nine questions, under one setting."""
+
+from .chances import best_chances
+from .expressions import Reader
+from .faults import Fault, QuestionFault
+from .graphs import can_go_on_for_ever, explore, forced, leading_to, on_cycles
+from .play import SETUP, is_position
+from .statements import NEVER, begin
+from .values import collect, written
+
+
+def starts_given(play, conditions):
+    claims = [claim.parts[2] for claim in play.claims]
+    states = play.world.combinations(list(play.world.types.values()))
+    return [state for state in states if play.meets(state, claims + conditions)]
+
+
+def answers(play, question, givens, after):
+    """The set of answers, which is empty if no position fits what is given."""
+    starts = starts_given(play, givens) if givens else play.starts
+    if after:
+        roots = [begin(("enter", after), state) for state in starts]
+    else:
+        roots = [begin(("forget", 0) if givens else SETUP, state) for state in starts]
+    if not roots:
+        return set()
+    word = question.parts[0].text
+    graph = explore(roots, play.machine.step if after or word == "setups" else play.step)
+    if word == "terminates":
+        return {terminates(graph)}
+    values = {node: read(play, question.parts[1], node) for node in graph if is_position(node)}
+    if word in ("highest", "lowest"):
+        ascending = collect(list(values.values())) or [None]
+        return {written(ascending[-1 if word == "highest" else 0])}
+    goals = {position for position, value in values.items() if value}
+    if word == "setups":
+        return {str(len({position.state for position in goals}))}
+    if word == "chance":
+        chances = best_chances(graph, goals, play.world.budget)
+        return {str(chances[root]) for root in roots}
+    if word == "guaranteed":
+        sure = forced(graph, goals)
+        return {yes_or_no(root in sure) for root in roots}
+    if word == "doomed":
+        winnable = leading_to(graph, [position for position in values if play.outcome(position) == "win"])
+        return {yes_or_no(goals and not goals & winnable)}
+    return {yes_or_no(goals if word == "possible" else len(goals) == len(values))}
+
+
+def read(play, expression, position):
+    words = {"won": play.outcome(position) == "win", "lost": play.outcome(position) == "lose"}
+    env = {word: value for word, value in words.items() if word not in play.book.named}
+    try:
+        return Reader(play.world, position.state).needed(expression, env)
+    except Fault as fault:
+        raise QuestionFault(fault.kind) from None
+
+
+def terminates(graph):
+    if NEVER in graph or can_go_on_for_ever(graph):
+        return "no"
+    return "almost surely" if on_cycles(graph) else "yes"
+
+
+def yes_or_no(truth):
+    return "yes" if truth else "no"

@@ -1,0 +1,43 @@
+"""Moves after which no win is left, even with nothing to lose by and with the clocks set at will."""
+
+from .faults import found
+from .graphs import Step, explore, leading_to
+from .play import SETUP, Play, is_position
+from .source import name_of
+from .statements import End, begin
+
+
+def softlocks(play, wins):
+    winnable = leading_to(play.graph, wins)
+    going_on = [position for position in play.positions if play.outcome(position) == "on"]
+    locked = hopeless(play, [position for position in going_on if position not in winnable])
+    if not locked:
+        return
+    if any(locked.intersection(play.machine.ends(begin(SETUP, state))) for state in play.starts):
+        yield found("softlock", "setup")
+    for position in going_on:
+        if position not in locked:
+            for move in play.moves(position.state).seen:
+                if locked.intersection(play.machine.ends(begin(move, position.state))):
+                    yield found("softlock", name_of(move[1]))
+
+
+def hopeless(play, positions):
+    world = play.world
+    lenient = Play(world, lenient=True)
+    clocks = {world.slots[cell]: domain for cell, domain in world.cells("clock").items()}
+
+    def at_any_time(state):
+        return "any time", tuple(None if slot in clocks else value for slot, value in enumerate(state))
+
+    def step(node):
+        if node[0] == "any time":
+            options = [clocks.get(slot, [value]) for slot, value in enumerate(node[1])]
+            return Step(tuple(End("done", state) for state in world.combinations(options)))
+        if is_position(node) and node.how == "done":
+            return Step((*lenient.step(node).successors, at_any_time(node.state)))
+        return lenient.step(node)
+
+    graph = explore(positions, step)
+    wins = [node for node in graph if is_position(node) and lenient.outcome(node) == "win"]
+    return set(positions) - leading_to(graph, wins)

@@ -1,0 +1,55 @@
+"""Holds the reference interpreter to known answers, and apart from the checker."""
+
+import ast
+import shlex
+from pathlib import Path
+
+import pytest
+
+from reference import Game
+
+HERE = Path(__file__).parent
+KNOWN = [
+    pytest.param(path, line[2:], id=f"{path.stem}:{line[2:]}")
+    for path in sorted((HERE.parent / "conformance" / "core").glob("*.rules"))
+    for line in path.read_text("utf-8").splitlines()
+    if line.startswith("#:")
+]
+
+
+def flags(words, flag):
+    return [words[at + 1] for at, word in enumerate(words) if word == flag]
+
+
+@pytest.mark.parametrize(("path", "line"), KNOWN)
+def test_known_answer(path, line):
+    call, _, expected = (part.strip() for part in line.rpartition("=>"))
+    verb, *words = shlex.split(call)
+    game = Game(path, flags(words, "--apply"), dict(pin.split("=") for pin in flags(words, "--set")))
+    if verb == "ask":
+        said = set().union(*game.answers(words[0], *flags(words, "--given")).values())
+        assert (said.pop() if len(said) == 1 else "depends") in expected.split("|")
+        return
+    wanted = [word.partition(":") for word in expected.split() if word != "clean"]
+    findings = [f for f in game.findings() if f.kind != "dead" or "dead:" in expected]
+    matches = [
+        {f for f in findings if f.kind == kind and f.rules >= set(filter(None, names.split(",")))}
+        for kind, _, names in wanted
+    ]
+    assert all(matches)
+    assert set().union(*matches) == set(findings)
+
+
+def test_only_the_parser_is_shared_with_the_checker():
+    imported = set()
+    for path in HERE.glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                imported |= {f"{node.module}.{alias.name}" for alias in node.names}
+    assert {name for name in imported if name.startswith("ruleslawyer")} == {
+        "ruleslawyer.front.parser.parse_file",
+        "ruleslawyer.front.parser.parse_fragment",
+        "ruleslawyer.front.size.Meter",
+    }

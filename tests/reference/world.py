@@ -1,0 +1,86 @@
+"""A game under one setting of its parameters: its types, boards and the cells of its state."""
+
+from functools import cached_property
+from itertools import product
+from math import prod
+
+from . import boards
+from .book import STATES
+from .expressions import Reader
+from .source import name_of
+from .values import collect, distinct, labels_of
+
+
+class World:
+    def __init__(self, book, setting, budget):
+        self.book = book
+        self.setting = setting  # {(name, keys): value}
+        self.budget = budget
+        self.fixed = Reader(self, ())  # for what reads no state
+        self.domains = {}
+        self.boards = {}
+
+    def domain(self, node):
+        """The members of a type that is written in a declaration."""
+        if node not in self.domains:
+            self.domains[node] = distinct(self.fixed.needed(node, {}))
+        return self.domains[node]
+
+    def members(self, declaration):
+        """What the name of an enum, type, die or board stands for."""
+        if declaration not in self.domains:
+            if declaration.kind in ("enum", "reading"):
+                members = labels_of(self.book.enums[name_of(declaration)])
+            elif declaration.kind == "board":
+                members = self.board(name_of(declaration)).spaces
+            else:
+                members = self.fixed.flatten(declaration.parts[1].parts, {})
+            self.domains[declaration] = members if declaration.kind == "die" else distinct(members)
+        return self.domains[declaration]
+
+    def index_types(self, declaration):
+        indices = None if declaration.kind == "reading" else declaration.parts[1]
+        return [self.domain(index) for index in indices.parts] if indices else []
+
+    def cells(self, *kinds):
+        """The type of each cell of these declarations."""
+        return {
+            (name_of(d), keys): self.members(d) if d.kind == "reading" else self.domain(d.parts[2])
+            for d in self.book.all(*kinds)
+            for keys in self.combinations(self.index_types(d))
+        }
+
+    def combinations(self, collections):
+        self.budget.spend(prod(map(len, collections)))
+        return product(*collections)
+
+    @cached_property
+    def types(self):
+        return self.cells(*STATES)
+
+    @cached_property
+    def slots(self):
+        """Where each cell lies in the tuple that is a state."""
+        return {cell: slot for slot, cell in enumerate(self.types)}
+
+    def board(self, name):
+        if name not in self.boards:
+            self.boards[name] = self.build_board(name, self.book.named[name].parts[1])
+        return self.boards[name]
+
+    def build_board(self, name, node):
+        book = self.book
+        if node.kind == "STRING":
+            ids = [row["id"] for row in book.rows[name]]
+            return boards.from_rows(
+                book.rows[name], labels_of(ids) if name in book.enums else ids, book.labels
+            )
+        if node.kind == "call":
+            shape, sizes = node.parts
+            return boards.grid(name_of(shape), *(self.fixed.needed(size, {}) for size in sizes.parts))
+        spaces, links = [], []
+        for entry in node.parts:
+            starts, ends = (self.fixed.flatten([part], {}) for part in entry.parts)
+            spaces += [*starts, *ends]
+            links += product(starts, ends)
+        return boards.Board(distinct(collect(spaces)), links)
