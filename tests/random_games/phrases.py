@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from random import Random
 
-NUMBER, TRUTH, HERO = "number", "truth", "hero"
+NUMBER, TRUTH, HERO, PLACE = "number", "truth", "hero", "place"
 
 
 @dataclass(frozen=True)
@@ -16,11 +16,15 @@ class Domain:
 
     @property
     def or_none(self):
-        return replace(self, text=f"{self.text}?", optional=True)
+        return self if self.optional else replace(self, text=f"{self.text}?", optional=True)
+
+    @property
+    def members(self):
+        return (*self.values, "none") if self.optional else self.values
 
     def fits(self, wanted):
         inside = self.sort == wanted.sort and self.values and set(self.values) <= set(wanted.values)
-        return bool(inside) and self.optional <= wanted.optional
+        return bool(inside) and (wanted.optional or not self.optional)
 
 
 def span(low, high):
@@ -30,7 +34,8 @@ def span(low, high):
 BOOL = Domain("bool", TRUTH, ("false", "true"))
 HEROES = Domain("Hero", HERO, ("ann", "Hero.bo", "cy"))
 ODD = Domain("Odd", NUMBER, (1, 3, 4))
-SPACES = Domain("Space", NUMBER, (0, 1, 2, 3))
+PAIR = Domain("Pair", HERO, ("ann", "cy"))
+ALIASES = (replace(HEROES, text="Party"), replace(span(0, 2), text="Few"), PAIR)
 ANY_NUMBER = Domain("", NUMBER, ())
 
 
@@ -50,7 +55,9 @@ class Phrases:
         self.rng = Random(seed)
         self.names = []
         self.facts = []  # conditions that are written out whole
-        self.has_board = False
+        self.sets = [Name("friends[{}]", HEROES, (HEROES,))]  # `domain` is that of the members
+        self.spaces = None  # the board's domain
+        self.locals = {}  # the domain of every local name so far
         self.daring = self.rng.choice([0, 0.05, 0.2])  # how often a fault is risked
         self._count = 0
 
@@ -60,13 +67,18 @@ class Phrases:
     def maybe(self, chance):
         return self.rng.random() < chance
 
+    def sometimes(self, chance, part):
+        """The text, list or tuple, or an empty one."""
+        return part if self.maybe(chance) else part[:0]
+
     def fresh(self, prefix):
         self._count += 1
         return f"{prefix}{self._count}"
 
     def bind(self, domain, assignable=False):
-        self.names.append(Name(self.fresh("v"), domain, assignable=assignable))
-        return self.names[-1].form
+        self.locals[name := self.fresh("v")] = domain
+        self.names.append(Name(name, domain, assignable=assignable))
+        return name
 
     @contextmanager
     def scope(self):
@@ -75,21 +87,28 @@ class Phrases:
         self.names = outer
 
     @contextmanager
-    def carefully(self):
-        """For questions and starting values, where a fault is an error."""
-        outer, self.daring, self.facts = (self.daring, self.facts), 0, []
+    def risking(self, daring):
+        """0 is for questions and starting values, where a fault is an error."""
+        outer = self.daring, self.facts
+        self.daring, self.facts = daring, self.facts if daring else []
         yield
         self.daring, self.facts = outer
 
     def index_domain(self):
-        return self.pick(HEROES, HEROES, span(0, 1), span(1, 2), ODD, BOOL, *[SPACES] * self.has_board)
+        if self.spaces and self.maybe(0.25):
+            return self.spaces
+        return self.pick(HEROES, HEROES, span(0, 1), span(1, 2), ODD, BOOL, self.pick(*ALIASES))
+
+    def perhaps_optional(self, domain):
+        return domain.or_none if self.maybe(0.25) else domain
 
     def value_domain(self):
-        plain = self.pick(span(0, 3), span(0, 2), span(-2, 1), span(2, 5), self.index_domain(), BOOL)
-        return plain.or_none if self.maybe(0.2) else plain
+        return self.perhaps_optional(
+            self.pick(span(0, 3), span(0, 2), span(-2, 1), span(2, 5), self.index_domain(), BOOL)
+        )
 
     def literal(self, domain):
-        return str(self.pick(*domain.values or range(-1, 5), *["none"] * domain.optional))
+        return str(self.pick(*domain.members or range(-1, 5)))
 
     def read(self, name, depth):
         return name.form.format(*(self.into(index, depth - 1) for index in name.indices))
@@ -109,7 +128,7 @@ class Phrases:
             return found
         if depth <= 0 or self.maybe(0.15):
             return self.literal(domain)
-        if domain.optional or domain.values == ODD.values:
+        if domain.optional or domain.values in (ODD.values, PAIR.values):
             return f"({self.literal(domain)} if {self.condition(depth - 1)} else {self.into(domain, 0)})"
         if domain.sort != NUMBER:
             return self.value(domain.sort, depth)
@@ -117,11 +136,13 @@ class Phrases:
         return self.pick(f"max({low}, min({high}, {number}))", f"({number} % {high - low + 1} + {low})")
 
     def value(self, sort, depth):
+        if sort == PLACE:
+            return self.leaf(self.spaces, depth)
         return {NUMBER: self.number, TRUTH: self.condition, HERO: self.hero}[sort](depth)
 
     def leaf(self, domain, depth):
         risky = self.maybe(self.daring)
-        found = self.known(lambda have: have.sort == domain.sort and have.optional <= risky, depth)
+        found = self.known(lambda have: have.sort == domain.sort and (risky or not have.optional), depth)
         return found if found and self.maybe(0.85) else self.literal(domain)
 
     def members(self, depth):
@@ -132,11 +153,29 @@ class Phrases:
                 return f"{{{self.into(domain, depth - 1)}, {self.into(domain, 0)}}}", domain
             case 1:
                 return f"{self.into(span(0, 1), depth - 1)}..{self.into(span(0, 2), depth)}", span(0, 2)
-            case 2 if self.has_board:
-                return f"Space.neighbours[{self.into(SPACES, depth - 1)}]", SPACES
-            case 3:
-                return f"friends[{self.into(HEROES, depth - 1)}]", HEROES
+            case 2 | 3:
+                name = self.pick(*self.sets)
+                return self.read(name, depth), name.domain
+            case 4:
+                domain = domain.or_none
         return domain.text, domain
+
+    def about_optional(self, depth):
+        """A condition on something that may be `none`; a careless one does not ask first."""
+        names = [name for name in self.names if name.domain.optional and not name.may_fail]
+        return self.about(self.pick(*names), depth) if names else self.condition(depth - 1)
+
+    def about(self, name, depth):
+        value, plain = self.read(name, depth), replace(name.domain, optional=False)
+        use = value if plain.sort == TRUTH else f"({value} {self.pick('<', '>=')} {self.literal(plain)})"
+        if self.maybe(2 * self.daring):
+            return use
+        return self.pick(
+            f"({value} != none and {use})",
+            f"({value} == none or {use})",
+            f"({value} {self.pick('==', '!=')} {self.literal(name.domain)})",
+            f"({value} in {{{self.literal(plain)}, {self.literal(name.domain)}}})",
+        )
 
     def fold(self, operator, sort, depth):
         with self.scope():
@@ -149,11 +188,11 @@ class Phrases:
             return f"{operator}({self.value(sort, depth - 1)} {' '.join(clauses)})"
 
     def distance(self, depth):
-        ends = f"{self.into(SPACES, depth - 1)}, {self.into(SPACES, depth - 1)}"
+        ends = f"{self.into(self.spaces, depth - 1)}, {self.into(self.spaces, depth - 1)}"
         if self.maybe(0.4):
             return f"Space.distance({ends})"
         with self.scope():
-            space = self.bind(SPACES)
+            space = self.bind(self.spaces)
             return f"Space.distance({ends}, {self.condition(depth - 1)} for {space} in Space)"
 
     def number(self, depth):
@@ -176,8 +215,10 @@ class Phrases:
                 return self.fold("count", TRUTH, depth)
             case 8:
                 return self.fold(self.pick("sum", "min", "max"), NUMBER, depth)
-            case 9 if self.has_board and self.maybe(2 * self.daring):
+            case 9 if self.spaces and self.maybe(2 * self.daring):
                 return self.distance(depth)
+            case 10 if value := self.known(lambda have: have.sort == NUMBER and have.optional, depth):
+                return f"({value} if {value} != none else {self.number(0)})"
         return self.leaf(ANY_NUMBER, depth)
 
     def hero(self, depth):
@@ -195,7 +236,7 @@ class Phrases:
             return self.condition(depth - 1)
 
         sign = self.pick("==", "!=", "<", "<=", ">", ">=")
-        match self.rng.randrange(11) if depth > 0 else self.pick(None, None, 3, 4):
+        match self.rng.randrange(12) if depth > 0 else self.pick(None, None, 3, 4):
             case 0 | 1:
                 return f"({part()} {self.pick('and', 'or')} {part()})"
             case 2:
@@ -214,8 +255,10 @@ class Phrases:
                 return self.fold(self.pick("all", "any"), TRUTH, depth)
             case 7:
                 return f"({self.hero(depth - 1)} {sign} {self.hero(depth - 1)})"
-            case 8 if self.has_board:
+            case 8 if self.spaces:
                 return f"({self.distance(depth)} {self.pick('==', '!=')} {self.pick('none', 1, 2)})"
+            case 9 | 10:
+                return self.about_optional(depth)
         if self.maybe(0.25) and (found := self.known(lambda have: have.fits(BOOL), depth)):
             return found
         return f"({self.number(depth - 1)} {sign} {self.pick(0, 1, 2, self.number(depth - 1))})"

@@ -1,0 +1,42 @@
+"""A short run of what benchmarks/against_reference.py does at length."""
+
+import pytest
+
+from random_games.engines import FAULTS
+from random_games.opinions import Tally
+from random_games.trials import trial
+
+
+def run(seeds, engine_sets, kind=None):
+    total = Tally()
+    for seed in seeds:
+        total.add(tally := trial(seed, engine_sets, kind))
+        assert not tally.disagreements, f"see `benchmarks/against_reference.py --show {seed}`"
+    return total.counts
+
+
+@pytest.mark.parametrize(
+    ("engines", "games"),
+    [("exhaustive", 30), ("z3", 12), ("default", 6), ("search and z3", 5), ("search", 3)],
+)
+def test_no_engine_disagrees_with_the_reference(engines, games):
+    counts = run(range(games), [engines])
+    assert counts[engines, "agree"] > 2 * games
+    if engines in ("exhaustive", "default"):
+        assert counts[engines, "undecided"] <= 0.02 * counts[engines, "agree"]
+    if engines == "z3":
+        assert counts[engines, "undecided"] <= 0.25 * counts[engines, "agree"]
+
+
+@pytest.mark.parametrize("kind", ["hinted", "renamed", "reordered", "routed", "pinned"])
+def test_verdicts_survive_a_variant(kind):
+    assert run(range(30, 38), [], kind)[kind, "agree"] > 3
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_planted_fault_is_noticed(fault, monkeypatch):
+    engines, *replacement = FAULTS[fault]
+    with monkeypatch.context() as planted:
+        planted.setattr(*replacement)
+        noticed = next((seed for seed in range(30) if trial(seed, [engines]).disagreements), None)
+    assert noticed is not None and not trial(noticed, [engines]).disagreements
