@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedToken
@@ -16,6 +14,7 @@ from lark.lexer import Lexer
 
 from ruleslawyer import limits
 from ruleslawyer.errors import Problem, RulesError, Span, refusal
+from ruleslawyer.folders import private_cache_file
 from ruleslawyer.front.lexer import Source, Word, words
 from ruleslawyer.front.size import GiveUp, Meter
 from ruleslawyer.front.syntax_errors import RESERVED, explain
@@ -73,20 +72,16 @@ def _lark() -> tuple[Lark, dict[str, str]]:
     """The parser, and its terminals by their text."""
     grammar = files("ruleslawyer.grammar").joinpath("rules.lark").read_text("utf-8")
     starts = ["file", "lone_question", "lone_expression"]
+    kept = private_cache_file("parser")  # building the parser takes half a second
     lark = Lark(
-        grammar, parser="lalr", lexer=_FedByHand, start=starts, propagate_positions=True, cache=_cache()
+        grammar,
+        parser="lalr",
+        lexer=_FedByHand,
+        start=starts,
+        propagate_positions=True,
+        cache=str(kept) if kept else False,
     )
     return lark, {terminal.pattern.value: terminal.name for terminal in lark.terminals}
-
-
-def _cache() -> str | bool:
-    """Building the parser takes half a second. Lark pickles it, so the folder must be the user's own."""
-    try:
-        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ruleslawyer"
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except (OSError, RuntimeError):
-        return False
-    return str(folder / "parser")
 
 
 def parse_file(file: str, text: str, meter: Meter) -> list[Syntax]:
