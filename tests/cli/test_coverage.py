@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from ruleslawyer.rulebook import marks
+from ruleslawyer.rulebook.text import Rulebook
+
 GAME, TEXT = "lighthouse.rules", "lighthouse.txt"
 
 
@@ -67,6 +70,38 @@ def test_marks_reach_an_import_through_a_symbolic_link(coverage, write):
     Path("link.rules").symlink_to(GAME)
     coverage("--write-marks", game=write('import "link.rules"\n'))
     assert Path("link.rules").is_symlink() and Path(GAME).read_text() == marked
+
+
+def test_a_big_endian_mark_and_curly_quotes_are_kept(coverage):
+    marked = "\ufeff" + Path(GAME).read_text().replace('"Storm"', "“Storm, lines 3 # 1”")
+    Path(GAME).write_bytes(unmarked(marked).encode("utf-16-be"))
+    assert coverage("--write-marks").status == 0
+    assert Path(GAME).read_bytes() == marked.encode("utf-16-be")
+
+
+@pytest.mark.parametrize("name", ["../base.rules", "link.rules"])
+@pytest.mark.parametrize(
+    ("flag", "link"), [("--write-marks", "story lines 1"), ("--write-moves", 'story lines 2 mark "{}"')]
+)
+def test_every_file_is_named_and_one_outside_the_folder_takes_a_flag(coverage, write, name, flag, link):
+    link = link.format(Rulebook.read(TEXT).mark(((1, 1),)))
+    Path("game/parts").mkdir(parents=True)
+    Path("game/link.rules").symlink_to("../base.rules")
+    base, part = Path(write(link, "base.rules")), Path(write(link, "game/parts/part.rules"))
+    game = write(f'import "{name}"\nimport "parts/part.rules"\n', "game/game.rules")
+    done = coverage(flag, "--json", game=game)
+    assert f"{part}: 1 link" in done.err and "Did not write 1 link in base.rules" in done.err and done.json
+    assert base.read_text() == link != part.read_text()
+    assert "base.rules: 1 link" in coverage(flag, "--write-outside", game=game).err
+    assert base.read_text() == part.read_text()
+
+
+def test_an_imported_built_in_file_is_named_and_never_written(coverage, write, monkeypatch):
+    Path("installed").mkdir()
+    monkeypatch.setattr(marks, "_built_in_folder", Path("installed").resolve)
+    base = Path(write("story lines 1", "installed/base.rules"))
+    done = coverage("--write-marks", "--write-outside", game=write(f'import "{base.as_posix()}"'))
+    assert f"{base}: it is built in" in done.err and base.read_text() == "story lines 1"
 
 
 def test_a_full_disk_is_named_and_leaves_every_file_as_it_was(coverage, write, monkeypatch):

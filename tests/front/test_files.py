@@ -23,6 +23,8 @@ SAVED = {
     "utf-16": lambda text: text.encode("utf-16"),
     "utf-16 big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
     "utf-16 without a mark": lambda text: text.encode("utf-16-le"),
+    "utf-16 big-endian without a mark": lambda text: text.encode("utf-16-be"),
+    "utf-32": lambda text: text.encode("utf-32"),
     "windows-1252": lambda text: text.encode("cp1252"),
     "no-break spaces": lambda text: text.replace(" ", "\u00a0").encode(),
     "decomposed accents": lambda text: unicodedata.normalize("NFD", text).encode(),
@@ -75,6 +77,19 @@ def test_rulebook_texts(tmp_path, form):
     assert read_text(path) == text
 
 
+@pytest.mark.parametrize("form", SAVED)
+@pytest.mark.parametrize("text", ["id\n1", "Höhle\n", "id\nrené\n", "£5 or ½\n", "# coding: latin1 é\n"])
+def test_very_short_texts(tmp_path, form, text):
+    (path := tmp_path / "text").write_bytes(SAVED[form](text))
+    assert read_text(path) == text
+
+
+@pytest.mark.parametrize("text", ["£5", "ÄÖÜäöüß", "# ──── ★ → ×", "金", "Привет", "🎲🎲"])
+def test_sound_utf8_is_never_taken_for_something_else(tmp_path, text):
+    (path := tmp_path / "text").write_bytes(text.encode())
+    assert read_text(path) == text
+
+
 @pytest.mark.parametrize(
     "data", [*(save(CSV) for save in SAVED.values()), *EXPORTED.values()], ids=[*SAVED, *EXPORTED]
 )
@@ -109,6 +124,7 @@ def test_curly_quotes_inside_straight_ones_stay(load):
         (b"game\x00\x01\x02 and more", "not plain text"),
         ("# Fähre für René\n".encode() + "# Höhle".encode("cp1252"), "Line 2 of game.rules"),
         ('game "Fähre"'.encode("utf-16")[:-1], "damaged"),
+        (b"\xef\xbb\xbf# one\n# H\xf6hle", "Line 2 of game.rules"),
     ],
 )
 def test_what_is_not_text_is_named(problems, data, cause):

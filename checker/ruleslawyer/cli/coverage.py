@@ -32,6 +32,9 @@ def add_parser(commands: Commands) -> None:
     )
     parser.add_argument("--write-marks", action="store_true", help="add the fingerprints that are missing")
     parser.add_argument("--write-moves", action="store_true", help="renumber the links whose text has moved")
+    parser.add_argument(
+        "--write-outside", action="store_true", help="let both write to imports outside the game's folder"
+    )
     add_json(parser)
     parser.set_defaults(run=run)
 
@@ -46,15 +49,30 @@ def run(options: argparse.Namespace) -> int:
                 "This link is stale, so new marks might be of the wrong lines. Nothing was written.",
                 "Run `coverage` without --write-marks, and mend the stale links first.",
             )
-        wanted = marks.by_file(game, (link for link in found.links if link.state in states))
-        files.replace({path: marks.updated(path, links) for path, links in wanted.items()})
-        tell(f"Wrote {counted(sum(map(len, wanted.values())), 'link')} in {counted(len(wanted), 'file')}.")
+        _write(game, [link for link in found.links if link.state in states], options.write_outside)
         found = _coverage(rules_of(options).game, book, options.skip)
     if options.json:
         show_json(found.to_json())
     else:
         show("\n".join([f"{game.title} against {found.source}", "", *_told(found)]))
     return found.exit_status
+
+
+def _write(game: Game, links: list[SourceLink], outside: bool) -> None:
+    found = marks.by_file(game, links)
+    left = {path: why for path in found if (why := marks.why_left(game, path, outside))}
+    wanted = {path: its for path, its in found.items() if path not in left}
+    files.replace({path: marks.updated(path, its) for path, its in wanted.items()})
+    tell(f"Wrote {counted(sum(map(len, wanted.values())), 'link')} in {counted(len(wanted), 'file')}.")
+    for path, its in wanted.items():
+        tell(f"  {_shown(path)}: {counted(len(its), 'link')}")
+    for path, why in left.items():
+        tell(f"Did not write {counted(len(found[path]), 'link')} in {_shown(path)}: {why}.")
+
+
+def _shown(path: Path) -> Path:
+    here = Path().resolve()
+    return path.relative_to(here) if path.is_relative_to(here) else path
 
 
 def _coverage(game: Game, book: Rulebook, skipped: list[str]) -> Coverage:

@@ -4,18 +4,14 @@ import codecs
 import os
 import re
 import unicodedata
+from math import inf
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from ruleslawyer import limits
 from ruleslawyer.errors import Span, refusal
 
-_MARKS = {  # the longer marks first, since one begins with another
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
 _EXPORT = "Save it as plain text, or as CSV if it is a board."
 _NOT_TEXT = {
     b"%PDF-": ("a PDF", "Copy its text into a plain text file, for instance with `pdftotext -layout`."),
@@ -36,10 +32,34 @@ def read_text(path: Path, asked_at: Span | None = None) -> str:
     `asked_at` is the line that names the file.
     """
     span = asked_at or Span(str(path))
-    text = _decoded(_bytes(path, span, is_named_by_a_file=asked_at is not None), path, span)
-    if "\0" in text:
-        raise refusal(span, f"{path.name} is not plain text.", _EXPORT)
+    data = _bytes(path, span, is_named_by_a_file=asked_at is not None)
+    encoding = encoding_of(data)
+    if encoding in (None, "cp1252") and b"\0" not in data:
+        _refuse_damaged_utf8(data, path, span)
+    if encoding is None or _is_noise(data, text := data.decode(encoding)):
+        mend = "Save it as plain text in UTF-8, or as CSV if it is a board."
+        raise refusal(span, f"{path.name} is not plain text, or is damaged or in an unknown encoding.", mend)
     return plain(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def encoding_of(data: bytes) -> str | None:
+    """A codec that reads these bytes and writes them back the same, byte-order mark and all."""
+    # Left to itself, the library takes short Western texts for Chinese in UTF-16, and signs in UTF-8 for
+    # Windows-1252. So it weighs the text only where zero bytes leave a byte order to be found.
+    unmarked, sample = (["utf_16_le", "utf_16_be"], 2048) if b"\0" in data else ([], 0)
+    match = from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252", *unmarked],
+        steps=1,
+        chunk_size=sample,
+        threshold=inf,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        return None
+    if match.encoding in ("utf_16", "utf_32"):  # these would write in the machine's own byte order
+        return match.encoding + ("_le" if data.startswith(codecs.BOM_LE) else "_be")
+    return match.encoding
 
 
 def plain(text: str) -> str:
@@ -71,23 +91,16 @@ def _bytes(path: Path, span: Span, is_named_by_a_file: bool) -> bytes:
     return data
 
 
-def _decoded(data: bytes, path: Path, span: Span) -> str:
-    encoding = next((name for mark, name in _MARKS.items() if data.startswith(mark)), None) or _guessed(data)
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        message = f"Line {line} of {path.name} is damaged, or in another encoding than the rest."
-        raise refusal(span, message, "Type that line's accents again, and save the file as UTF-8.") from None
+def _is_noise(data: bytes, text: str) -> bool:
+    """Nearly any bytes pass for UTF-16, but then they give no mark, space or line end."""
+    return "\0" in text or b"\0" in data and not any(sign in text for sign in "\ufeff \r\n")
 
 
-def _guessed(data: bytes) -> str:
-    """The encoding of a file that has no byte-order mark."""
-    even, odd = data[::2].count(0), data[1::2].count(0)
-    if max(even, odd) > len(data) / 4 + min(even, odd):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    # Windows-1252 seldom makes valid UTF-8 by chance, so a file that mostly is valid is taken at its word.
+def _refuse_damaged_utf8(data: bytes, path: Path, span: Span) -> None:
+    """Nearly any bytes pass for Windows-1252, which would garble the sound accents of such a file."""
     text = data.decode("utf-8", "replace")
-    invalid = text.count("\ufffd") - data.count("\ufffd".encode())
     accents = len(text) - len(text.encode("ascii", "ignore"))
-    return "cp1252" if 2 * invalid >= accents > 0 else "utf-8"
+    if data.startswith(codecs.BOM_UTF8) or accents > 2 * text.count("\ufffd"):
+        line = text.partition("\ufffd")[0].count("\n") + 1
+        message = f"Line {line} of {path.name} is damaged, or in another encoding than the rest."
+        raise refusal(span, message, "Type that line's accents again, and save the file as UTF-8.")
