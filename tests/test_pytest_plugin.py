@@ -42,6 +42,41 @@ def test_each_expect_is_a_test_and_other_files_are_left_alone(tmp_path):
     assert 'Expected "1", but the answer is 2.' in out and "broken.rules:2:18" in out
 
 
+def test_other_programs_rules_are_left_alone(tmp_path):
+    files = {
+        "yara.rules": 'import "pe"\nimport "math"\nrule a { strings: $a = "expect" condition: $a }\n',
+        "math": "a file that happens to have a module's name",
+        "udev.rules": 'ACTION=="add", RUN+="/usr/bin/expect"\n',
+        "snort.rules": 'alert tcp any any -> any 80 (msg:"do not expect"; content:"expect "; sid:1;)\n',
+        "firestore.rules": "rules_version = '2';\nservice cloud.firestore {\n  // we expect \"uid\"\n}\n",
+        "openhab.rules": 'import java.util.Date\nrule "game"\nwhen Item A changed\nthen say("expect")\nend\n',
+        "polkit.rules": 'polkit.addRule(function(action) {\n  /* expect "yes" */\n});\n',
+        "empty.rules": "",
+        "test_theirs.py": "def test_it(): pass",
+    }
+    (tmp_path / "binary.rules").write_bytes(bytes(range(256)))
+    (tmp_path / "folder.rules").mkdir()
+    assert outcomes(tmp_path, files)[0] == {"test_theirs.py::test_it": "PASSED"}
+
+
+def test_a_game_with_a_syntax_error_is_reported(tmp_path):
+    files = {
+        "titled.rules": 'game "G"\nstate x bool\n',
+        "untitled.rules": 'state x bool\nask q: always x expect "yes"\n',
+        "no_colon.rules": 'ask q always true expect "yes"\n',
+        "misspelt.rules": 'aks q: always true expect "yes"\n',
+        "lost_part.rules": 'import "missing.rules"\n',
+        "fan.rules": 'import "andor"\nstate x bool\n',
+    }
+    assert outcomes(tmp_path, files)[0] == dict.fromkeys(files, "ERROR")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_a_game_is_found_however_it_was_saved(tmp_path, encoding):
+    (tmp_path / "g.rules").write_bytes("state x: bool = true\rask q: always x expect “yes”".encode(encoding))
+    assert outcomes(tmp_path, {}, "--rules-workers=0")[0] == {"g.rules::q": "PASSED"}
+
+
 def test_an_unsettled_expect_fails(tmp_path):
     found, out = outcomes(tmp_path, {"far.rules": UNSETTLED}, "--rules-timeout=0.01")
     assert found == {"far.rules::hope": "FAILED", "far.rules::resigned": "FAILED"}

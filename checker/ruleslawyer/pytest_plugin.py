@@ -5,6 +5,7 @@ pytest loads this in every run, so the checker is imported only once a game is m
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,9 +16,15 @@ import pytest
 if TYPE_CHECKING:
     from ruleslawyer.model.game import Question
 
-_TITLE = re.compile(r'^game\s*"', re.MULTILINE)
-_EXPECT = re.compile(r'^[^#\n]*\bexpect\s*"', re.MULTILINE)
-_IMPORT = re.compile(r'^import\s*"([^"\n]+)"', re.MULTILINE)
+_TITLE = re.compile(r'^game[ \t]*["“”„]', re.MULTILINE)
+_EXPECT = re.compile(r'^[^#\n]*\bexpect[ \t]*["“”„]', re.MULTILINE)
+# Either half of a saved question's opening will do, so that one with a typing error is still reported.
+_ASK = re.compile(
+    r"^ask +\w|^[ \t]*\w+ +\w+ *(with [^:\n]*)?: *"
+    r"(possible|always|guaranteed|chance|doomed|highest|lowest|setups|terminates)\b",
+    re.MULTILINE,
+)
+_IMPORT = re.compile(r'^import[ \t]*["“”„]([^"“”\n\0]+)["“”]', re.MULTILINE)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -36,34 +43,63 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError(f"--rules-workers: write 0 or more, not {workers}")
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> RulesFile | None:
-    if file_path.suffix == ".rules" and _is_game(file_path, parent.config.rootpath):
-        return RulesFile.from_parent(parent, path=file_path)
-    return None
+# pytest refuses to start if a hook names an argument that it does not have.
+if hasattr(pytest, "version_tuple"):  # from pytest 7 on
+
+    def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> RulesFile | None:
+        return RulesFile.from_parent(parent, path=file_path) if _is_game(file_path, parent) else None
+
+else:
+
+    def pytest_collect_file(path: Any, parent: pytest.Collector) -> RulesFile | None:  # type: ignore[misc]
+        return RulesFile.from_parent(parent, fspath=path) if _is_game(Path(path), parent) else None
 
 
 def _glance(path: Path) -> str:
-    """Enough to find keywords in, whatever the encoding."""
+    """Enough to find keywords in, even in a file that the checker will refuse."""
+    from ruleslawyer import limits
+    from ruleslawyer.front.text import encoding_of, plain
+
+    if not os.path.isfile(path):
+        return ""
     try:
-        data = path.read_bytes() if path.is_file() else b""
+        with path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES)
     except OSError:
         return ""
-    return (
-        data.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff").decode(errors="replace").replace("\r", "\n")
-    )
+    return plain(data.decode(encoding_of(data) or "ascii", "replace")).replace("\r", "\n")
 
 
-def _is_game(path: Path, root: Path) -> bool:
+def _is_game(path: Path, parent: pytest.Collector) -> bool:
     """Other programs have `.rules` files too, and a part of a game is tested through its main file."""
+    if path.suffix != ".rules":
+        return False
     text = _glance(path)
     if _TITLE.search(text):
         return True
-    if not (_EXPECT.search(text) or _IMPORT.search(text)):
+    if not (_expects(text) or any(map(_is_rules, _imports(path, text)))):
         return False
+    root = parent.config.rootpath
     folders = [path.parent, *(folder for folder in path.parents[1:] if folder.is_relative_to(root))]
     others = (other for folder in folders for other in folder.glob("*.rules") if other != path)
-    imported = (other.parent / name for other in others for name in _IMPORT.findall(_glance(other)))
-    return path.resolve() not in map(Path.resolve, imported)
+    imported = (one for other in others for one in _imports(other, _glance(other)))
+    return os.path.realpath(path) not in map(os.path.realpath, imported)
+
+
+def _expects(text: str) -> bool:
+    return bool(_ASK.search(text) and _EXPECT.search(text))
+
+
+def _imports(path: Path, text: str) -> Iterator[Path]:
+    for name in _IMPORT.findall(text):
+        from ruleslawyer.front.sources import locate
+
+        yield locate(name, path.parent)
+
+
+def _is_rules(imported: Path) -> bool:
+    """YARA has `import "pe"`, which names a module."""
+    return imported.suffix == ".rules" or _expects(_glance(imported))
 
 
 class RulesFile(pytest.File):
@@ -73,11 +109,12 @@ class RulesFile(pytest.File):
         from ruleslawyer.front.sources import Sources
         from ruleslawyer.output.words import printable
 
+        path = self.path if hasattr(self, "path") else Path(self.fspath)  # pytest 6 has no `path`
         try:
             # Base rules do not load alone, which is no fault while they expect nothing.
-            if not any(d.kind == "ask" and d.syntax.parts[4] for d in Sources.read(self.path).declarations):
+            if not any(d.kind == "ask" and d.syntax.parts[4] for d in Sources.read(path).declarations):
                 return
-            rules = load(self.path)
+            rules = load(path)
         except RulesError as error:
             raise self.CollectError(printable(str(error))) from None
         for name, question in rules.saved.items():
