@@ -17,5 +17,6 @@ ROUNDS = 1_000_000  # of nested loops, folds and an action's parameters, multipl
 RUN_STEPS = 10**9  # of one statement or expression at worst, with every call and `for` written out
 READING_STEPS = 150_000  # to type the game and work out its fixed values
 SPACES = 1000  # on one board
+CSV_ROWS = 20_000  # with comments and repeated headers
 STACK = 20_000  # Python frames, for a game at the limits on nesting and on calls
 PROBLEMS = 20  # shown at a time

@@ -56,6 +56,7 @@ def check(
         },
         errata=tuple(erratum.name for erratum in game.errata if erratum.applied),
         notes=(
+            *game.remarks,
             *ledger.notes,
             *(f"Some checks are undecided because {failure}." for failure in dict.fromkeys(pool.failures)),
         ),

@@ -6,7 +6,9 @@ from typing import Any
 
 from ruleslawyer import limits
 from ruleslawyer.errors import did_you_mean, refusal
-from ruleslawyer.front.board_files import Row, read_rows
+from ruleslawyer.front.board_files import read_sheet
+from ruleslawyer.front.board_links import Links, is_hex
+from ruleslawyer.front.board_rows import Row, Sheet, is_id, listed
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.names import BoardTables, Names, Table
 from ruleslawyer.front.parser import Syntax
@@ -17,37 +19,43 @@ from ruleslawyer.model import code as c
 from ruleslawyer.model.parts import Board
 from ruleslawyer.model.types import NOTHING, NUMBER, TRUTH, Sort, Type, ascending, in_order, type_of
 
-_HEX_STEPS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, -1), (-1, 1))
-
 
 def board(names: Names, declaration: Declaration) -> BoardTables:
     name, node = declaration.name, declaration.syntax.parts[1]
     typer = Typer(Scope(names))
     if name in names.board_files or node.kind == "STRING":
         path = names.board_files.get(name) or beside(declaration.folder, node.text)
-        rows = read_rows(path, node.span)
+        sheet = read_sheet(path, node.span)
         names.sources.files.append(path.resolve())
-    elif node.kind == "table":
-        rows = _written(typer, node)
     else:
-        rows = _grid(typer, node)
+        sheet = Sheet(_written(typer, node) if node.kind == "table" else _grid(typer, node))
+    rows = sheet.rows
     type_, spaces = _spaces(names, name, node, rows)
     names.meter.step(node.span, 40 * len(rows))
-    hexes = all(type(row.cells.get(axis)) is int for row in rows for axis in "qr")
-    neighbours = _neighbours(spaces, hexes)
+    hexes = all(map(is_hex, rows))
+    used = cache(partial(_members_used, names, name))
+    links = Links(name, sheet, spaces, hexes, lambda title: title in used() or title.lower() in used())
     places = {space: place for space, row in spaces.items() if (place := _place(row, hexes))}
-    links = Table(
-        (type_,),
-        Type(type_.sort, type_.members, is_set=True, name=name),
-        {(s,): n for s, n in neighbours.items()},
-    )
     titles = dict.fromkeys(title for row in rows for title in row.cells if title != "id")
     columns = {title: cache(partial(_column, names, type_, spaces, title)) for title in titles}
     columns = {title.lower(): column for title, column in columns.items()} | columns
-    whole = Board(name, type_, neighbours, places, hexes)
+    columns["neighbours"] = cache(partial(_neighbours, type_, links))
+    whole = Board(name, type_, links.neighbours, places, hexes)
     distances = cache(partial(_distances, names, whole, node))
     distances_at = cache(partial(_distances_at, names, whole, node))
-    return BoardTables(whole, {**columns, "neighbours": lambda: links}, distances, distances_at)
+    return BoardTables(whole, columns, distances, distances_at, links.require, tuple(links.remarks()))
+
+
+def _members_used(names: Names, name: str) -> set[str]:
+    """What the rules write after the board's name and a dot."""
+    nodes = (node for declaration in names.sources.declarations for node in declaration.syntax.walk())
+    return {node.parts[-1].text for node in nodes if node.kind == "reference" and node.parts[0].text == name}
+
+
+def _neighbours(type_: Type, links: Links) -> Table:
+    links.require()
+    sets = Type(type_.sort, type_.members, is_set=True, name=type_.name)
+    return Table((type_,), sets, {(space,): near for space, near in links.neighbours.items()})
 
 
 def _distances_at(names: Names, board: Board, node: Syntax, end: int) -> Table:
@@ -76,9 +84,9 @@ def _written(typer: Typer, node: Syntax) -> list[Row]:
         if entry.kind == "default" or entry.parts[1].kind != "set":
             raise refusal(entry.span, "A space needs a set of neighbours.", "Write `1: {2, 3}`.")
         links.setdefault(space(entry.parts[0]), []).extend(map(space, entry.parts[1].parts))
-    for neighbour in [n for listed in links.values() for n in listed]:
+    for neighbour in [n for near in links.values() for n in near]:
         links.setdefault(neighbour, [])
-    return [Row(node.span, {"id": one, "neighbours": listed}) for one, listed in links.items()]
+    return [Row(node.span, {"id": one, "neighbours": near}) for one, near in links.items()]
 
 
 def _fixed_number(typer: Typer, node: Syntax) -> int:
@@ -116,8 +124,7 @@ def _spaces(names: Names, name: str, node: Syntax, rows: list[Row]) -> tuple[Typ
     ids: dict[Any, Row] = {}
     for row in rows:
         one = row.cells.get("id")
-        is_usable = type(one) is int or isinstance(one, str) and one.isidentifier()
-        if not is_usable or type(one) is not type(rows[0].cells["id"]):
+        if not is_id(one) or type(one) is not type(rows[0].cells["id"]):
             raise refusal(
                 row.span, "This space has no usable `id`.", "Give every space a number, or every one a name."
             )
@@ -126,28 +133,6 @@ def _spaces(names: Names, name: str, node: Syntax, rows: list[Row]) -> tuple[Typ
     if isinstance(rows[0].cells["id"], str):
         return names.add_enum(name, list(ids), node), dict(enumerate(rows))
     return Type(NUMBER, ascending(ids), name=name), dict(sorted(ids.items()))
-
-
-def _listed(cell: Any) -> list[Any]:
-    return cell if isinstance(cell, list) else [] if cell is None else [cell]
-
-
-def _neighbours(spaces: dict[int, Row], hexes: bool) -> dict[int, tuple[int, ...]]:
-    by_id = {str(row.cells["id"]): space for space, row in spaces.items()}
-    links: dict[int, set[int]] = {space: set() for space in spaces}
-    if hexes and not any("neighbours" in row.cells for row in spaces.values()):
-        at = {(row.cells["q"], row.cells["r"]): space for space, row in spaces.items()}
-        for (q, r), space in at.items():
-            links[space] = {at[q + dq, r + dr] for dq, dr in _HEX_STEPS if (q + dq, r + dr) in at}
-    for space, row in spaces.items():
-        for neighbour in map(str, _listed(row.cells.get("neighbours"))):
-            if neighbour not in by_id:
-                raise refusal(
-                    row.span, f"The neighbour {neighbour} is not on the board.", "List it, or remove it."
-                )
-            links[space].add(by_id[neighbour])
-            links[by_id[neighbour]].add(space)
-    return {space: tuple(sorted(linked - {space})) for space, linked in links.items()}
 
 
 def _place(row: Row, hexes: bool) -> tuple[float, float] | None:
@@ -167,7 +152,7 @@ def _column(names: Names, type_: Type, spaces: dict[int, Row], title: str) -> Ta
     is_set = any(isinstance(row.cells.get(title), list) for row in spaces.values())
     sorts = None
     for row in spaces.values():
-        for item in _listed(row.cells.get(title)):
+        for item in listed(row.cells.get(title)):
             own = _sorts(names, item)
             sorts = own if sorts is None else [sort for sort in sorts if sort in own]
             if not sorts:
@@ -175,14 +160,27 @@ def _column(names: Names, type_: Type, spaces: dict[int, Row], title: str) -> Ta
                 mend = did_you_mean(str(item), names.values, kinds)
                 raise refusal(row.span, f"`{item}` does not fit in the column `{title}`.", mend)
     sort = NOTHING if sorts is None else type_.sort if type_.sort in sorts else sorts[0]
+    _refuse_lost_cells(names, list(spaces.values()), title, sort)
     entries: dict[tuple[int, ...], c.Constant] = {}
     seen = []
     for space, row in spaces.items():
-        items = [sort.labels.index(i) if isinstance(i, str) else i for i in _listed(row.cells.get(title))]
+        items = [sort.labels.index(i) if isinstance(i, str) else i for i in listed(row.cells.get(title))]
         items = items if items or is_set else [False if sort == TRUTH else None]
         entries[space,] = in_order(items) if is_set else items[0]
         seen += items
     return Table((type_,), type_of(sort, seen, is_set), entries)
+
+
+def _refuse_lost_cells(names: Names, rows: list[Row], title: str, sort: Sort) -> None:
+    for row in rows:
+        beyond = [_sorts(names, item) for item in row.unnamed.get(title, ())]
+        if beyond and all(sort in sorts or sorts and sort == NOTHING for sorts in beyond):
+            mend = "Put a list in one cell, with spaces between its members. Or name the column."
+            raise refusal(row.span, f"`{title}` runs on under a column that has no name.", mend)
+        if title not in row.cells and (twins := [t for t in row.cells if t.lower() == title.lower()]):
+            raise refusal(
+                row.span, f"This space has `{twins[0]}`, and others `{title}`.", "Spell them alike."
+            )
 
 
 def _sorts(names: Names, item: Any) -> list[Sort]:

@@ -78,6 +78,7 @@ def distance(typer: Typer, name: Syntax, suffix: Syntax | None, tables: BoardTab
     misuse = refusal(name.span, "A distance is not written like this.", mend)
     if len(given) not in (2, 3) or (len(given) == 3 and given[2].kind != "generator"):
         raise misuse
+    tables.require_links()
     start, goal = (typer.into(node, board.type, f"an end of {quoted(name)}") for node in given[:2])
     if len(given) == 2:
         for end, other in ((goal, start), (start, goal)):  # links work both ways

@@ -91,7 +91,8 @@ def _assemble(names: Names) -> Game:
     opening = c.Routine("(opening)", (), (*names.starting, *(a for a in assumed if a not in restrictions)))
     statuses = {node.status for node in descendants([setup, *actions]) if isinstance(node, c.End)}
     statuses |= {c.WON if d.syntax.parts[2].word == "win" else c.LOST for d in names.of_kind("ending")}
-    boards = (names.entity(d.name, d.origin.span) for d in names.of_kind("board"))
+    entities = (names.entity(d.name, d.origin.span) for d in names.of_kind("board"))
+    boards = [tables for tables in entities if isinstance(tables, BoardTables)]
     sources = names.sources
     return Game(
         title=sources.title,
@@ -107,7 +108,7 @@ def _assemble(names: Names) -> Game:
         wins=wins,
         can_end=bool(statuses),
         can_win=c.WON in statuses,
-        boards=tuple(tables.board for tables in boards if isinstance(tables, BoardTables)),
+        boards=tuple(tables.board for tables in boards),
         sites=tuple(names.sites),
         origins={d.name or _label(d): d.origin for d in sources.declarations if not d.key[0]},
         uses={name: frozenset(used) for name, used in names.uses.items()},
@@ -116,6 +117,7 @@ def _assemble(names: Names) -> Game:
         errata=tuple(sources.errata),
         accepted={d.syntax.parts[0].text: d.syntax.parts[1].text for d in names.of_kind("accept")},
         files=tuple(map(str, sources.files)),
+        remarks=tuple(dict.fromkeys(remark for tables in boards for remark in tables.remarks)),
     )
 
 

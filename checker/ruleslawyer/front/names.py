@@ -46,6 +46,8 @@ class BoardTables:
     columns: Mapping[str, Callable[[], Table]]  # typed when used: a column of remarks is no error
     distances: Callable[[], Table]
     distances_at: Callable[[int], Table]  # from one space
+    require_links: Callable[[], None]  # refuses if the file seems to hold links that were not read
+    remarks: tuple[str, ...]
 
 
 Entity = Type | Die | Table | BoardTables | Variable | c.Expr | c.Routine

@@ -92,6 +92,7 @@ class Game:
     accepted: Mapping[str, str] = field(default_factory=dict)  # reasons, by finding number
     pins: Mapping[int, Value] = field(default_factory=dict)  # by parameter cell
     files: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()  # on what was read but may not be what the author meant
     starts_anywhere: bool = False  # no state keeps its starting value
 
     @cached_property

@@ -194,7 +194,7 @@ def _answer(bench: Bench, question: Question, cases: Sequence[Case], notes: Sequ
         attempts=() if shown.told else shown.attempts,
         assumptions=narration.assumptions(game),
         omitted=narration.omissions(game),
-        notes=tuple(dict.fromkeys([*(note for case in cases for note in case.notes), *notes])),
+        notes=tuple(dict.fromkeys([*game.remarks, *(note for case in cases for note in case.notes), *notes])),
         name=question.name,
         expected=question.expect,
     )
