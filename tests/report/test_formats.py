@@ -1,7 +1,9 @@
 import json
 import os
+import re
 from html.parser import HTMLParser
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
 from jsonschema import FormatChecker, ValidationError, validate
@@ -11,7 +13,7 @@ from report_games import HUNT, TOLL, reported
 from ruleslawyer import cli
 from ruleslawyer.cli import report as command
 from ruleslawyer.effort import Effort
-from ruleslawyer.report import pages
+from ruleslawyer.report import pages, phrases
 from ruleslawyer.rulebook.text import Rulebook
 
 ODD_TEXTS = [
@@ -74,7 +76,7 @@ def test_steering_characters_are_made_visible(tmp_path):
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(command, "effort_of", lambda _: Effort(workers=0))
+    monkeypatch.setattr(command, "effort_of", lambda *_: Effort(workers=0))
     (tmp_path / "the hunt.rules").write_text(HUNT)
     return lambda *arguments, target="the hunt.rules": cli.main(["report", target, *arguments])
 
@@ -103,18 +105,42 @@ def test_sarif_fits_the_oasis_schema(run, tmp_path, text):
         validate(log, schema)
 
 
-def test_sarif_points_at_the_rule_and_suppresses_what_is_accepted(run, tmp_path):
-    def result():
-        return json.loads((tmp_path / "r.sarif").read_text())["runs"][0]["results"][0]
+def sarif_run():
+    return json.loads(Path("r.sarif").read_text())["runs"][0]
 
+
+def test_sarif_points_at_the_rule_and_leaves_out_what_is_accepted(run, tmp_path):
     run("-o", "r.sarif", target=str(tmp_path / "the hunt.rules"))
-    place = result()["locations"][0]["physicalLocation"]
+    [result] = sarif_run()["results"]
+    place = result["locations"][0]["physicalLocation"]
     assert place["artifactLocation"]["uri"] == "the%20hunt.rules"
-    assert "select h" in HUNT.split("\n")[place["region"]["startLine"] - 1]
-    [number] = result()["partialFingerprints"].values()
+    first, start, last, end = place["region"].values()
+    assert "select h" in (line := HUNT.split("\n")[first - 1])
+    assert (start, last, end) == (1, first, len(line) + 1)
+    number = result["partialFingerprints"]["primaryLocationLineHash"]
     (tmp_path / "the hunt.rules").write_text(HUNT + f'accept "{number}" because "House rule."\n')
     assert run("-o", "r.sarif") == 0
-    assert result()["suppressions"][0]["justification"] == "House rule."
+    assert sarif_run()["results"] == []
+    assert sarif_run()["properties"]["accepted"] == {number: "House rule."}
+
+
+def test_sarif_describes_every_kind(run):
+    run("-o", "r.sarif")
+    rules = sarif_run()["tool"]["driver"]["rules"]
+    assert [rule["id"] for rule in rules] == list(phrases.KINDS)
+    texts = [rule[part]["text"] for rule in rules for part in ("shortDescription", "fullDescription", "help")]
+    assert all(0 < len(text) <= 1024 for text in texts)
+
+
+@pytest.mark.parametrize("target", ["../the hunt.rules", "./main.rules", "../games/link.rules"])
+def test_sarif_paths_start_at_the_repositorys_root(run, tmp_path, monkeypatch, target):
+    (tmp_path / ".git").mkdir()
+    (folder := tmp_path / "games").mkdir()
+    (folder / "main.rules").write_text('import "../games/../the hunt.rules"\n')
+    (folder / "link.rules").symlink_to(tmp_path / "the hunt.rules")
+    monkeypatch.chdir(folder)
+    run("-o", "r.sarif", target=target)
+    assert set(re.findall(r'"uri": "(.*?)"', json.dumps(sarif_run()))) == {"the%20hunt.rules"}
 
 
 @pytest.mark.parametrize(

@@ -17,8 +17,8 @@ _FORMATS: dict[str, Format] = {
     ".htm": pages.html,
     ".md": lambda report, _: pages.markdown(report),
     ".markdown": lambda report, _: pages.markdown(report),
-    ".sarif": lambda report, _: _json(sarif(report)),
-    ".sarif.json": lambda report, _: _json(sarif(report)),
+    ".sarif": lambda report, rules: _json(sarif(report, rules.game)),
+    ".sarif.json": lambda report, rules: _json(sarif(report, rules.game)),
     ".json": lambda report, _: _json(report.to_json()),
 }
 
