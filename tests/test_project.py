@@ -46,10 +46,32 @@ def test_links_between_pages_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
+def test_ci_ends_with_the_readmes_test_command():
+    command = (ROOT / ".ci" / "run").read_text("utf-8").splitlines()[-1]
+    assert "pytest" in command and f"\n{command}\n" in (ROOT / "README.md").read_text("utf-8")
+
+
+def test_every_dependency_has_a_floor():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    assert [name for name in project["dependencies"] if ">=" not in name] == []
+
+
 def test_the_wheel_lists_every_package():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["packages"]
     present = {".".join(init.parent.relative_to(SOURCE.parent).parts) for init in SOURCE.rglob("__init__.py")}
     assert set(listed) == present | {"ruleslawyer.grammar", "ruleslawyer.rules"}
+
+
+def test_every_match_over_the_core_ends_in_assert_never():
+    open_ended = [
+        f"{path.relative_to(SOURCE)}:{node.lineno}"
+        for path in SOURCE.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Match)
+        and any(re.search(r"\bc\.[A-Z]\w*\(", ast.unparse(case.pattern)) for case in node.cases)
+        and not ast.unparse(node.cases[-1].body[-1]).startswith("assert_never(")
+    ]
+    assert open_ended == []
 
 
 def test_imports_point_one_way():

@@ -37,6 +37,23 @@ def test_work_goes_on_after_a_worker_dies_or_fails(game):
     assert "died with status 9" in pool.failures[0] and "MemoryError" in pool.failures[1]
 
 
+@pytest.mark.parametrize(
+    ("job", "words"),
+    [(worker_jobs.die_aloud, "chatter / out of \ufffd memory"), (worker_jobs.Unloadable(), "no_such_solver")],
+)
+def test_a_dead_workers_last_lines_are_told(game, job, words):
+    with Pool(game, 1, 600, tuple) as pool:
+        pool.run([job], list)
+    assert words in pool.failures[0] and len(pool.failures[0]) < 1000
+
+
+def test_a_worker_keeps_its_jobs_off_standard_input(game):
+    results = []
+    with Pool(game, 1, 60, tuple) as pool:
+        pool.run([worker_jobs.read_input], results.extend)
+    assert results == [b""]
+
+
 def test_a_worker_that_dies_leaves_its_checks_undecided(game, monkeypatch):
     monkeypatch.setattr(plan, "play_everything", worker_jobs.die)
     monkeypatch.setattr(Effort, "rounds", lambda *_: iter([1]))

@@ -28,3 +28,17 @@ def hold_open(pipe, _):
         print("working", file=held, flush=True)
         time.sleep(60)
         print("still here", file=held, flush=True)
+
+
+def die_aloud(_):
+    os.write(2, b"chatter\n" * 100_000 + b"out of \xff memory\n")
+    os._exit(9)
+
+
+def read_input(_):
+    yield os.read(0, 1)
+
+
+class Unloadable:
+    def __reduce__(self):
+        return __import__, ("no_such_solver",)

@@ -50,7 +50,7 @@ class _Listing:
 
     def add(self, block: c.Block) -> None:
         for node in block:
-            if not isinstance(node, c.Commute):  # trying another order changes nothing
+            if not isinstance(node, c.Reorder):  # trying another order changes nothing
                 self._add(node)
 
     def _jump(self, unless: c.Expr = build.FALSE, target: int = 0) -> _Jump:

@@ -1,8 +1,6 @@
 """Finds the faults in a board game's rules. The names below are the whole public interface."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
+TYPE_CHECKING = False  # nothing is imported here, since a command cannot catch Ctrl-C yet
 if TYPE_CHECKING:
     from ruleslawyer.api import Rules, ask, check, load
     from ruleslawyer.errors import RulesError
@@ -13,6 +11,8 @@ __all__ = ["Answer", "Finding", "Result", "Rules", "RulesError", "ask", "check",
 
 def __getattr__(name: str) -> object:
     """Loads on first use: pytest and every worker import this package, and need little of it."""
+    from importlib import import_module
+
     if name not in __all__:
         raise AttributeError(f"module 'ruleslawyer' has no attribute {name!r}")
     home = {"RulesError": "errors", "Answer": "results", "Finding": "results", "Result": "results"}.get(

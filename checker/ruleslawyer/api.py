@@ -13,6 +13,7 @@ from ruleslawyer.front.names import Names
 from ruleslawyer.model.game import Game, Question
 from ruleslawyer.questions import plan as questions
 from ruleslawyer.results import Answer, Result
+from ruleslawyer.stack import deep_stack
 
 Progress = Callable[[str], None]
 
@@ -35,6 +36,7 @@ class Rules:
         return tuple(self.saved)
 
 
+@deep_stack()
 def load(
     target: str | Path,
     *,
@@ -73,6 +75,7 @@ def ask(
     return questions.ask(typed(rules, question, given), Effort(timeout, progress=progress), seed)
 
 
+@deep_stack()
 def typed(rules: Rules, text: str, given: str | None = None) -> Question:
     question = rules.saved.get(text.strip()) or front.typed_question(rules.game, rules.names, text)
     if given is None:

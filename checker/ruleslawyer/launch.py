@@ -27,7 +27,7 @@ def interpreter() -> "subprocess.Popen[bytes]":
         command,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
         env=environment,
         # Ctrl-C is for this process to handle: the first is for Unix, and the second for Windows.
         start_new_session=True,

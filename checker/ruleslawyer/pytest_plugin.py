@@ -146,7 +146,7 @@ class Expectation(pytest.Item):
             return printable(str(error))
         if why_stopped(KeyboardInterrupt()) in answer.notes:
             raise KeyboardInterrupt
-        if answer.exit_status == 0:
+        if answer.as_expected:
             return ""
         verdict = f"the answer is {answer.answer}" if answer.as_expected is False else "it is not settled"
         return printable(f'Expected "{answer.expected}", but {verdict}.\n\n{terminal.answer(answer)}')

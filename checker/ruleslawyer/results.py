@@ -6,6 +6,7 @@ from typing import Any
 FORMAT = 1
 NOTES = ("dead", "unbounded")  # the kinds of finding that are no fault
 UNKNOWN = "unknown"
+NOT_ASKED = "not asked"
 
 
 @dataclass(frozen=True)
@@ -154,6 +155,7 @@ class Answer:
     notes: tuple[str, ...] = ()
     name: str = ""
     expected: str | None = None
+    failed: bool = False  # a saved question met a fault of its own, which `reason` gives
 
     @property
     def settled(self) -> bool:
@@ -162,6 +164,8 @@ class Answer:
     @property
     def as_expected(self) -> bool | None:
         """None while what is unsettled could go either way."""
+        if self.failed:
+            return False
         if self.expected is None or self.settled:
             return self.expected in (None, self.answer)
         known = {row.answer for row in self.table} - {UNKNOWN}
@@ -171,9 +175,7 @@ class Answer:
 
     @property
     def exit_status(self) -> int:
-        return (
-            1 if self.as_expected is False else 3 if self.answer == UNKNOWN or self.as_expected is None else 0
-        )
+        return 1 if self.as_expected is False else 0 if self.settled else 3
 
     def to_json(self) -> dict[str, Any]:
         return {"format": FORMAT, **asdict(self)}

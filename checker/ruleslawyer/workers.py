@@ -9,6 +9,8 @@ import pickle
 import subprocess
 import sys
 import time
+import traceback
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,6 +27,7 @@ from ruleslawyer.model.game import Game
 T = TypeVar("T")
 Job = Callable[[Bench], Iterable[T]]  # picklable; gives its results as it gets them
 _MOST_WORKERS = 4
+_LAST_LINES, _LINE_BYTES = 3, 300  # that are kept of a worker's standard error
 
 
 class OutOfTime(Exception):
@@ -42,15 +45,22 @@ class _Done:
     failure: str = ""
 
 
-@dataclass(frozen=True, eq=False)
 class _Worker:
-    process: "subprocess.Popen[bytes]"
-    outbox: "SimpleQueue[bytes]"
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        self.process, self.outbox = process, SimpleQueue[bytes]()
+        self._last_lines = deque[str](maxlen=_LAST_LINES)
+        self._listener = Thread(target=_listen, args=(process.stderr, self._last_lines), daemon=True)
+        self._listener.start()
 
     def end(self) -> int:
         self.outbox.put(b"")
         self.process.kill()
         return self.process.wait()
+
+    def cause_of_death(self) -> str:
+        self._listener.join(1)  # its results end a moment before its last words do
+        cause = f"a worker died with status {self.end()}"
+        return f"{cause} (its last output: {' / '.join(self._last_lines)})" if self._last_lines else cause
 
 
 class Pool(Generic[T]):
@@ -115,7 +125,7 @@ class Pool(Generic[T]):
                 continue
             if message is None:
                 self._workers.remove(worker)
-                message = _Done(failure=f"a worker died with status {worker.end()}")
+                message = _Done(failure=worker.cause_of_death())
             if not isinstance(message, _Done):
                 results[busy[worker]].append(message)
                 self.heard(message)
@@ -126,7 +136,7 @@ class Pool(Generic[T]):
 
     def _hire(self) -> _Worker:
         process = launch.interpreter()
-        worker = _Worker(process, SimpleQueue())
+        worker = _Worker(process)
         self._workers.append(worker)
         worker.outbox.put(pickle.dumps(self.game))
         Thread(target=_send, args=(worker.outbox, process.stdin), daemon=True).start()
@@ -143,6 +153,14 @@ def _send(outbox: "SimpleQueue[bytes]", pipe: IO[bytes]) -> None:
         while data := outbox.get():
             pipe.write(data)
             pipe.flush()
+
+
+def _listen(pipe: IO[bytes], lines: deque[str]) -> None:
+    """Reads all the time, since a worker would stall on a full pipe."""
+    with suppress(OSError), pipe:
+        while line := pipe.readline(_LINE_BYTES):
+            if text := line.decode(errors="replace").strip():
+                lines.append(text)
 
 
 def _receive(pipe: IO[bytes], deliver: Callable[[Any], None]) -> None:
@@ -162,17 +180,28 @@ def serve() -> None:
     inbox: SimpleQueue[Any] = SimpleQueue()
     output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever Z3 prints must not get among the results
+    # A native library may look at standard input as it loads. On Windows that waits for any read under way
+    # on the same pipe, so the pipe is moved out of its sight.
+    jobs = os.fdopen(os.dup(0), "rb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
 
-    def deliver(message: Any) -> None:
-        if message is None:
+    def take_jobs() -> None:
+        try:
+            while True:
+                inbox.put(pickle.load(jobs))
+        except EOFError:
             os._exit(0)
-        inbox.put(message)
+        except BaseException:  # such as a module that a job needs and that does not load
+            traceback.print_exc()
+        finally:
+            os._exit(1)
 
     def send(message: object) -> None:
         output.write(pickle.dumps(message))
         output.flush()
 
-    Thread(target=_receive, args=(sys.stdin.buffer, deliver), daemon=True).start()
+    Thread(target=take_jobs, daemon=True).start()
     bench = Bench(inbox.get())
     while job := inbox.get():
         try:

@@ -30,6 +30,7 @@ def run(tmp_path, monkeypatch, capsys):
     shutil.copytree(TUTORIAL, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(options, "Effort", lambda *a, **k: replace(Effort(*a, **k), workers=0))
+    monkeypatch.setattr(options, "_LEAST_TO_LOAD", 600)  # so that a busy machine changes no result
 
     def command(*arguments, typed=()):
         monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in typed)))

@@ -1,7 +1,8 @@
 """Runs the `#:` lines of the files beside this one.
 
 #: check [FLAGS] => tie:attack gap:damage     exactly these findings, `dead` only where one is named
-#: ask 'QUESTION' [FLAGS] => 3/5
+#: ask 'QUESTION' [FLAGS] => 3/5              `3/5|refused` allows either
+#: finds [FLAGS] => gap:damage                at least these, and no suspicion
 #: refuse => 12 wilpower                      bad input, with these words in the message
 """
 
@@ -13,7 +14,7 @@ import pytest
 from ruleslawyer import RulesError, load
 from ruleslawyer.api import typed
 from ruleslawyer.checks.plan import check
-from ruleslawyer.effort import Effort
+from ruleslawyer.effort import ENGINES, Effort
 from ruleslawyer.questions.plan import ask
 
 HERE = Path(__file__).parent
@@ -30,20 +31,47 @@ def lines(verb):
 
 
 def loaded(path, flags):
-    pairs = list(zip(flags[::2], flags[1::2], strict=True))
-    settings = dict(value.split("=") for flag, value in pairs if flag == "--set")
-    return load(path, settings=settings, errata=[value for flag, value in pairs if flag == "--apply"])
+    settings = dict(value.split("=") for value in values(flags, "--set"))
+    return load(path, settings=settings, errata=values(flags, "--apply"))
+
+
+def values(flags, wanted):
+    return tuple(value for flag, value in zip(flags[::2], flags[1::2], strict=True) if flag == wanted)
+
+
+def effort(flags):
+    return Effort(workers=0, engines=values(flags, "--engine") or ENGINES)
+
+
+def named(expected):
+    parts = [word.partition(":") for word in expected.split() if word != "clean"]
+    return [(kind, set(filter(None, names.split(",")))) for kind, _, names in parts]
+
+
+def matches(wanted, finding):
+    return finding.kind == wanted[0] and wanted[1] <= set(finding.rules)
+
+
+@pytest.mark.parametrize(("path", "flags", "expected"), list(lines("finds")))
+def test_finds(path, flags, expected):
+    findings = check(loaded(path, flags).game, [], effort(flags)).findings
+    assert [one for one in named(expected) if not any(matches(one, found) for found in findings)] == []
+    assert "position" not in {finding.evidence for finding in findings}
 
 
 @pytest.mark.parametrize(("path", "flags", "expected"), list(lines("check")))
 def test_check(path, flags, expected):
     rules = loaded(path, flags)
-    result = check(rules.game, list(rules.saved.values()), Effort(workers=0))
-    parts = [word.partition(":") for word in expected.split() if word != "clean"]
-    wanted = sorted((kind, sorted(filter(None, names.split(",")))) for kind, _, names in parts)
+    result = check(rules.game, list(rules.saved.values()), effort(flags))
+    wanted = named(expected)
     kinds = {kind for kind, _ in wanted}
     findings = [finding for finding in result.findings if finding.kind != "dead" or "dead" in kinds]
-    assert sorted((finding.kind, sorted(finding.rules)) for finding in findings) == wanted
+    if path.parent.name == "verdicts":  # a rule may be in several pairs whose order matters
+        assert findings and all(matches(*wanted, finding) for finding in findings)
+    else:
+        assert sorted((f.kind, sorted(f.rules)) for f in findings) == sorted(
+            (k, sorted(r)) for k, r in wanted
+        )
     assert {finding.evidence for finding in result.findings} <= {"played", "proved"}
     assert {entry.kind for entry in result.undecided} <= kinds & {"softlock"}
     assert result.exit_status == bool(kinds - {"dead", "unbounded"})
@@ -51,8 +79,12 @@ def test_check(path, flags, expected):
 
 @pytest.mark.parametrize(("path", "flags", "expected"), list(lines("ask")))
 def test_ask(path, flags, expected):
-    question = typed(loaded(path, flags[1:]), flags[0])
-    assert ask(question, Effort(workers=0)).answer == expected
+    try:
+        question = typed(loaded(path, flags[1:]), flags[0], *values(flags[1:], "--given"))
+        answer = ask(question, effort(flags[1:])).answer
+    except RulesError:
+        answer = "refused"
+    assert answer in expected.split("|")
 
 
 @pytest.mark.parametrize(("path", "flags", "expected"), list(lines("refuse")))

@@ -29,11 +29,11 @@ def rows(rng, spaces):
             "well": rng.choice([True, False, None]),
             "toll": rng.randrange(3),
             "guard": rng.choice(["ann", "bo", "cy", None]),
-            "exits": rng.sample(ids, rng.randrange(3)),
+            "sights": rng.sample(ids, rng.randrange(3)),
         }
         found.append({"id": space, **shape, **cells})
     # A column gets its sort from its cells, so one row leaves no doubt.
-    rng.choice(found).update(arrow=rng.choice(ids), well=True, guard="ann", exits=rng.sample(ids, 2))
+    rng.choice(found).update(arrow=rng.choice(ids), well=True, guard="ann", sights=rng.sample(ids, 2))
     # Named spaces are in the order of the file, and numbered ones in any.
     return rng.sample(found, len(found)) if spaces == NUMBERED else found
 

@@ -53,7 +53,7 @@ class Declarations(Blocks):
         file, write = self.pick(("map.json", boards.as_json), ("map.csv", boards.as_csv))
         self.declare(f'board Space = "{file}"', data={file: write(boards.rows(self.rng, spaces))})
         self.names += self.rng.sample(boards.columns(spaces), 2)
-        self.sets += [Name(f"Space.{title}[{{}}]", spaces, (spaces,)) for title in ("neighbours", "exits")]
+        self.sets += [Name(f"Space.{title}[{{}}]", spaces, (spaces,)) for title in ("neighbours", "sights")]
 
     def parameter(self):
         name, kind = self.fresh("p"), self.pick("option", "unknown", "reading")

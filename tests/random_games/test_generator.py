@@ -35,7 +35,7 @@ _USES = {
     "a JSON board": r'"spaces"',
     "a CSV board": r"^id,",
     "named spaces": r"Space\.\w+\[mill\]",
-    **{f"the column {title}": rf"Space\.{title}\[" for title in ("arrow", "well", "toll", "guard", "exits")},
+    **{f"the column {title}": rf"Space\.{title}\[" for title in ("arrow", "well", "toll", "guard", "sights")},
     "a claim that the set-up breaks": r" (\S+) = (\S+)\nrule \w+: always \1 != \2$",
     **{
         f"hint {kind}": rf"^hint {kind} "

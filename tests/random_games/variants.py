@@ -7,7 +7,7 @@ from random_games.folders import Declaration, Folder
 
 _NAMES = re.compile(
     r"\b(?:(?:[adegpqrstv]|fix)\d+(?:_[ab]?)?|Hero|Rival|Party|Pair|Few|Odd|Space|ann|bo|cy|dee|turn|top|friends"
-    r"|Cube|skewed|loaded|lot|lucky|cups|thrown|mill|ford|keep|inn|arrow|well|toll|guard|exits)\b"
+    r"|Cube|skewed|loaded|lot|lucky|cups|thrown|mill|ford|keep|inn|arrow|well|toll|guard|sights)\b"
 )
 _SOFT_KEYWORDS = ("card", "die", "draw")
 _FIXED = re.compile(r"(?<![\w\"])\d+\b(?!\")|(?<!die )\b(?:skewed|lot)\b|\{1, 2, 2\}|\b(?:true|false)\b")

@@ -169,8 +169,7 @@ class Reader:
         reference, subscript = node.parts
         name = name_of(reference)
         if name in env:
-            tally = env[name]
-            return tally.shown.count(fit(self.value(subscript.parts[0], env), tally.die))
+            return env[name].shown.count(self.needed(subscript.parts[0], env))
         declaration = self.book.named[name]
         if declaration.kind == "board":
             board = self.world.board(name)
@@ -271,8 +270,7 @@ class Reader:
         cases = [rule for rule in rules if sign(rule.parts[3]) == "="]
         if not cases:
             raise Fault("gap", self.book.blame("gap", ruling))
-        read = self.value if isinstance(domain, tuple) and None in domain else self.needed
-        values = [worth(rule, read) for rule in cases]
+        values = [worth(rule, self.value) for rule in cases]
         if len(set(values)) > 1:
             raise Fault("contradiction", found("contradiction", *map(name_of, cases)))
         total = values[0]

@@ -5,7 +5,7 @@ from math import factorial
 
 from .expressions import sign
 from .faults import Found, found
-from .graphs import leading_to, on_cycles
+from .graphs import leading_to, on_cycles, reach
 from .machine import exits
 from .readings import differing_parameters
 from .softlocks import softlocks
@@ -15,7 +15,7 @@ from .statements import Loop, Point, Turns
 
 def all_findings(book, plays):
     findings, used = set(), set()
-    ends = {sign(node) for node in book.owner if node.kind == "end" and book.owner[node].kind != "ask"}
+    ends = ways_to_end(book)
     for play in plays:
         for note in notes_of(play, has_endings=bool(ends)):
             if isinstance(note, Found):
@@ -31,9 +31,21 @@ def all_findings(book, plays):
             findings.update(softlocks(play, wins))
         elif "win" in ends:
             findings.add(found("unwinnable"))
+    findings -= {finding._replace(kind="unbounded") for finding in findings if finding.kind == "loop"}
     names = set(map(name_of, book.all("action", "case", "ending", "reaction")))
     findings.update(found("dead", name) for name in names - used - book.assumed)
     return findings | set(differing_parameters(book, plays))
+
+
+def ways_to_end(book):
+    """Which of `win` and `lose` are written anywhere but in events that nothing calls."""
+
+    def called(declaration):
+        events = [name_of(node) for node in declaration.walk() if node.kind == "do"]
+        return [d for event in events for d in (book.named.get(event), *book.rules_of[event]) if d]
+
+    live = reach([*book.all("action", "ending"), *book.rules_of["setup"]], called)
+    return {sign(node) for declaration in live for node in declaration.walk() if node.kind == "end"}
 
 
 def notes_of(play, has_endings):

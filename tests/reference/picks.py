@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from .expressions import parts_of, sign
+from .expressions import sign
 from .faults import Fault
 from .source import name_of
 from .values import Tally, collect, ranks
@@ -10,8 +10,6 @@ from .values import Tally, collect, ranks
 
 def pool(how, count, die, budget):
     """The weight of each result of `count` dice."""
-    if count < 0:
-        raise Fault("range")
     throws, faces = Counter({(): 1}), Counter(die)
     for _ in range(count):
         budget.spend(len(throws) * len(faces))
@@ -20,7 +18,7 @@ def pool(how, count, die, budget):
             for face, times in faces.items():
                 throws[kept(how, collect([*shown, face]))] += weight * times
     if how is None:
-        return {Tally(die, shown): weight for shown, weight in throws.items()}
+        return {Tally(shown): weight for shown, weight in throws.items()}
     return {shown[0] if shown else 0: weight for shown, weight in throws.items()}
 
 
@@ -58,7 +56,7 @@ def compares_with_none(where, name):
 def selected(reader, node, env):
     """The candidates that a `select` is left with, and whether they are tied."""
     left = candidates(reader, node, env)
-    for criterion in parts_of(node.parts[3]):
+    for criterion in node.parts[3].parts if len(node.parts) > 3 else ():
         if len(left) == 1:
             break
         expression = criterion.parts[0]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .book import STATES
 from .expressions import Reader, bind, parts_of, sign
-from .faults import Fault, found
+from .faults import Fault, Found, found
 from .graphs import Step, explore
 from .machine import Machine
 from .source import name_of
@@ -42,32 +42,35 @@ class Play:
 
     @cached_property
     def starts(self):
-        """The states before `setup`."""
+        """The states before `setup`, or the one finding that working them out meets."""
         early, late = [], []
         for assume in self.book.all("assume"):
             reads_state = any(d.kind in STATES for d in self.book.mentions(assume))
             (late if reads_state else early).append(assume.parts[0])
-        if not self.meets((), early):
+        if not self.meets((), early, {}):
             return []
         options = []
         for (name, keys), domain in self.world.types.items():
             start = self.book.named[name].parts[3]
             try:
                 options.append([fit(self.world.fixed.entry(start, keys), domain)] if start else domain)
-            except Fault:
-                return []
-        return [state for state in self.world.combinations(options) if self.meets(state, late)]
+            except Fault as fault:
+                return [self.book.finding(fault, self.book.named[name])]
+        return [state for state in self.world.combinations(options) if self.meets(state, late, {})]
 
-    def meets(self, state, conditions):
+    def roots(self, task=SETUP):
+        return [begin(("fail", s), ()) if isinstance(s, Found) else begin(task, s) for s in self.starts]
+
+    def meets(self, state, conditions, env):
         """Whether all the conditions hold, with no fault."""
         try:
-            return all(Reader(self.world, state).needed(condition, {}) for condition in conditions)
+            return all(Reader(self.world, state).needed(condition, env) for condition in conditions)
         except Fault:
             return False
 
     @cached_property
     def graph(self):
-        return explore([begin(SETUP, state) for state in self.starts], self.step)
+        return explore(self.roots(), self.step)
 
     @cached_property
     def positions(self):

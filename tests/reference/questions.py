@@ -5,23 +5,24 @@ from .expressions import Reader
 from .faults import Fault, QuestionFault
 from .graphs import can_go_on_for_ever, explore, forced, leading_to, on_cycles
 from .play import SETUP, is_position
-from .statements import NEVER, begin
+from .statements import NEVER, End, begin
 from .values import collect, written
 
 
 def starts_given(play, conditions):
     claims = [claim.parts[2] for claim in play.claims]
     states = play.world.combinations(list(play.world.types.values()))
-    return [state for state in states if play.meets(state, claims + conditions)]
+    fitting = [state for state in states if play.meets(state, claims, {})]
+    return [state for state in fitting if play.meets(state, conditions, words(play, End("done", state)))]
 
 
 def answers(play, question, givens, after):
     """The set of answers, which is empty if no position fits what is given."""
-    starts = starts_given(play, givens) if givens else play.starts
-    if after:
-        roots = [begin(("enter", after), state) for state in starts]
+    task = ("enter", after) if after else None
+    if givens:
+        roots = [begin(task, state) if after else End("done", state) for state in starts_given(play, givens)]
     else:
-        roots = [begin(("forget", 0) if givens else SETUP, state) for state in starts]
+        roots = play.roots(task or SETUP)
     if not roots:
         return set()
     word = question.parts[0].text
@@ -34,7 +35,7 @@ def answers(play, question, givens, after):
         return {written(ascending[-1 if word == "highest" else 0])}
     goals = {position for position, value in values.items() if value}
     if word == "setups":
-        return {str(len({position.state for position in goals}))}
+        return {str(len(goals))}
     if word == "chance":
         chances = best_chances(graph, goals, play.world.budget)
         return {str(chances[root]) for root in roots}
@@ -47,11 +48,16 @@ def answers(play, question, givens, after):
     return {yes_or_no(goals if word == "possible" else len(goals) == len(values))}
 
 
+def words(play, position):
+    outcomes = {"won": "win", "lost": "lose"}
+    return {
+        word: play.outcome(position) == how for word, how in outcomes.items() if word not in play.book.named
+    }
+
+
 def read(play, expression, position):
-    words = {"won": play.outcome(position) == "win", "lost": play.outcome(position) == "lose"}
-    env = {word: value for word, value in words.items() if word not in play.book.named}
     try:
-        return Reader(play.world, position.state).needed(expression, env)
+        return Reader(play.world, position.state).needed(expression, words(play, position))
     except Fault as fault:
         raise QuestionFault(fault.kind) from None
 

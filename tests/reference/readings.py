@@ -1,10 +1,10 @@
 """Readings and unknowns whose values make a difference."""
 
+from collections import defaultdict
 from itertools import combinations
 
 from .faults import found
 from .graphs import reach
-from .play import SETUP
 from .source import name_of
 from .statements import begin
 
@@ -12,24 +12,35 @@ KINDS = {"reading": "wording", "unknown": "unprinted"}
 
 
 def differing_parameters(book, plays):
-    ties = [{name_of(d) for d in book.mentions(assume) if d.kind in KINDS} for assume in book.all("assume")]
-    for parameter in book.all(*KINDS):
-        name = name_of(parameter)
-        if name in book.assumed:
-            continue
-        free = reach([name], lambda one: [other for tie in ties if one in tie for other in tie])
-        groups = {}
-        for play in plays:
-            held = tuple(value for cell, value in play.world.setting.items() if cell[0] not in free)
-            groups.setdefault(held, []).append(play)
-        pairs = (pair for group in groups.values() for pair in combinations(group, 2))
-        if any(values(a, name) != values(b, name) and differ(a, b) for a, b in pairs):
-            yield found(KINDS[parameter.kind], name)
+    names = [name_of(d) for d in book.all(*KINDS)]
+    groups = defaultdict(dict)  # by the options, then by the value of each reading and unknown
+    for play in plays:
+        cells = play.world.setting.items()
+        options = tuple(value for cell, value in cells if cell[0] not in names)
+        groups[options][tuple(tuple(v for cell, v in cells if cell[0] == name) for name in names)] = play
+    differing = set()
+    for group in groups.values():
+        for one, other in nearest_pairs(group, plays[0].world.budget):
+            changed = {name for name, a, b in zip(names, one, other, strict=True) if a != b}
+            news = changed - differing - book.assumed
+            if news and differ(group[one], group[other]):
+                differing |= news
+    return {found(KINDS[book.named[name].kind], name) for name in differing}
 
 
-def values(play, name):
-    play.world.budget.spend()
-    return [value for cell, value in play.world.setting.items() if cell[0] == name]
+def nearest_pairs(settings, budget):
+    """The settings that differ in one parameter, or in several if no chain of smaller changes joins them."""
+    by_size, links = defaultdict(list), defaultdict(list)
+    for one, other in combinations(settings, 2):
+        budget.spend()
+        by_size[len([a for a, b in zip(one, other, strict=True) if a != b])].append((one, other))
+    for size in sorted(by_size):
+        joined = {setting: reach([setting], links.__getitem__) for setting in settings}
+        for one, other in by_size[size]:
+            if other not in joined[one]:
+                links[one].append(other)
+                links[other].append(one)
+                yield one, other
 
 
 def differ(one, other):
@@ -57,7 +68,10 @@ def set_ups_differ(one, other):
 
     def results(play):
         free = [slot for (name, _), slot in play.world.slots.items() if not play.book.named[name].parts[3]]
-        return {tuple(s[slot] for slot in free): play.machine.result(begin(SETUP, s)) for s in play.starts}
+        return {
+            tuple(value for slot, value in enumerate(root.state) if slot in free): play.machine.result(root)
+            for root in play.roots()
+        }
 
     ours, theirs = results(one), results(other)
     return ours.keys() != theirs.keys() or any(ours[start].differs(theirs[start]) for start in ours)

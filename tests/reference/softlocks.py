@@ -1,19 +1,22 @@
 """Moves after which no win is left, even with nothing to lose by and with the clocks set at will."""
 
 from .faults import found
-from .graphs import Step, explore, leading_to
-from .play import SETUP, Play, is_position
+from .graphs import Step, explore, leading_to, reach
+from .play import Play, is_position
 from .source import name_of
 from .statements import End, begin
 
 
 def softlocks(play, wins):
     winnable = leading_to(play.graph, wins)
-    going_on = [position for position in play.positions if play.outcome(position) == "on"]
+    # From a start that allows no win there is no game that could be won.
+    roots = [root for root in play.roots() if root in winnable]
+    reached = reach(roots, lambda node: play.graph[node].successors)
+    going_on = [node for node in play.positions if node in reached and play.outcome(node) == "on"]
     locked = hopeless(play, [position for position in going_on if position not in winnable])
     if not locked:
         return
-    if any(locked.intersection(play.machine.ends(begin(SETUP, state))) for state in play.starts):
+    if any(locked.intersection(play.machine.ends(root)) for root in roots):
         yield found("softlock", "setup")
     for position in going_on:
         if position not in locked:

@@ -49,6 +49,9 @@ class Source:
         for position, old in enumerate(self.declarations):
             if new.kind != "assume" and key(old) == key(new):
                 self.declarations[position] = new
+                self.assumed.discard(new)
+                if old in self.assumed:
+                    self.assumed.add(new)
                 return
         self.declarations.append(new)
 

@@ -104,6 +104,10 @@ class Stride:
         successors = tuple(point._replace(names=(*point.names, (name_of(node), v, None))) for v in values)
         return Step(successors, weights and odds_of(weights))
 
+    def fail(self, finding):
+        self.notes.add(finding)
+        return Step((STOPPED,))
+
     def act(self, action, arguments):
         self.notes.add(name_of(action))
         self.enter(action.parts[3], map(name_of, parts_of(action.parts[1])), arguments)
@@ -121,8 +125,8 @@ class Stride:
     def react(self, event, arguments):
         """Starts the rules of an event, which is None for `setup`."""
         rules = self.book.rules_of[name_of(event) if event else "setup"]
-        rules = self.book.in_written_order(self.reader.prevailing(rules, arguments))
-        tasks = tuple(("reaction", rule, arguments) for rule in rules)
+        running = self.reader.prevailing(rules, arguments)
+        tasks = tuple(("reaction", r, arguments) for r in self.book.in_written_order(rules) if r in running)
         if event and not event.parts[2] and len(tasks) > 1:
             self.notes.add(Turns(None, tasks, self.here((), self.rounds)))
         self.todo += reversed(tasks)
@@ -179,23 +183,33 @@ class Stride:
     def run_assign(self, node):
         name, subscript, how, expression = node.parts
         env = self.env
-        if name.text in env:
-            slot = max(at for at, local in enumerate(self.names) if local[0] == name.text)
-            _, old, domain = self.names[slot]
-        else:
-            cell = name.text, self.reader.keys(self.book.named[name.text], subscript, env)
-            slot, domain = self.world.slots[cell], self.world.types[cell]
-            old = self.state[slot]
+        local = name.text in env
         if sign(how) == "=":
             new = self.reader.value(expression, env)
+            try:
+                slot, _, domain = self.target(name.text, subscript, env)
+            except Fault:
+                # A value that does not fit is met before a bad index.
+                fit(new, self.world.domain(self.book.named[name.text].parts[2]))
+                raise
         else:
+            slot, old, domain = self.target(name.text, subscript, env)
             new = ARITHMETIC[sign(how)[0]](needed(old), self.reader.needed(expression, env))
         if self.rounds and type(new) is int and new not in domain:
-            new = self.overflow(new, domain, slot, name.text in env)
-        if name.text in env:
+            new = self.overflow(new, domain, slot, local)
+        if local:
             self.names[slot] = (name.text, fit(new, domain), domain)
         else:
             self.state[slot] = fit(new, domain)
+
+    def target(self, name, subscript, env):
+        """The slot, value and type of a `var` or of a cell of the state."""
+        if name in env:
+            slot = max(at for at, local in enumerate(self.names) if local[0] == name)
+            return slot, *self.names[slot][1:]
+        cell = name, self.reader.keys(self.book.named[name], subscript, env)
+        slot = self.world.slots[cell]
+        return slot, self.state[slot], self.world.types[cell]
 
     def overflow(self, number, domain, slot, local):
         """What to store for a number outside its type inside a `while`, unless the loop is at fault."""
@@ -228,8 +242,6 @@ class Stride:
 
     def run_roll(self, node):
         faces = Counter(self.die(node.parts[1]))
-        if not faces:
-            raise Fault("gap")
         return self.fork(node, faces, faces.values())
 
     def run_pool(self, node):

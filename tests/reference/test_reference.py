@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from reference import Game
+from reference import Game, NoStart, TooLarge
 
 HERE = Path(__file__).parent
 KNOWN = [
@@ -53,3 +53,37 @@ def test_only_the_parser_is_shared_with_the_checker():
         "ruleslawyer.front.parser.parse_fragment",
         "ruleslawyer.front.size.Meter",
     }
+
+
+def kinds(tmp_path, text):
+    path = tmp_path / "game.rules"
+    path.write_text(text)
+    return {(f.kind, *sorted(f.rules)) for f in Game(path).findings()}
+
+
+@pytest.mark.parametrize(("pile", "kind"), [("theirs", "loop"), ("mine", "range")])
+def test_an_overflow_is_a_loop_unless_more_room_would_end_it(tmp_path, pile, kind):
+    text = f"state mine: 0..3 = 0\nstate theirs: 0..3 = 0\naction a:\n    while mine < 9: {pile} += 1\n"
+    assert kinds(tmp_path, text) == {(kind, "a")}
+
+
+def test_every_order_of_rounds_is_tried(tmp_path):
+    text = """
+state pot: 0..2 = 0
+state bonus: bool = false
+action a when pot == 0:
+    for h in 1..3 unordered:
+        if h == 1: bonus = pot == 2
+        else: pot += 1
+"""
+    assert kinds(tmp_path, text) == {("order", "a")}
+
+
+def test_a_large_game_is_given_up(tmp_path):
+    with pytest.raises(TooLarge):
+        kinds(tmp_path, "state pad[1..40]: 0..9\n")
+
+
+def test_a_game_may_have_no_start(tmp_path):
+    with pytest.raises(NoStart):
+        kinds(tmp_path, "state x: 0..1\nassume x > 1\n")

@@ -22,7 +22,6 @@ class Label(str):
 
 @dataclass(frozen=True)
 class Tally:
-    die: tuple
     shown: tuple
 
 

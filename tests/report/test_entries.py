@@ -61,7 +61,7 @@ def test_odds_that_are_tiny_unknown_or_sampled_are_not_passed_off_as_exact():
 
 def test_a_chance_question_with_no_start_costs_only_its_own_bar(tmp_path):
     report, _ = reported(tmp_path, HUNT + "assume bonus == 0\nask never with bonus = 1: chance won\n")
-    assert [answer.answer for answer in report.odds] == ["1/6", "unknown"]
+    assert [answer.answer for answer in report.odds] == ["1/6", "failed"]
     assert report.odds[1].question == "chance won (with bonus = 1)"
 
 

@@ -71,6 +71,7 @@ class _Exhaustion:
         self.leads: dict[Check, Lead] = {}
         self.fired: set[Check] = set()
         self.unsettled: set[Check] = set()
+        self.listed = set(bench.game.checks)
         self.positions = 0
 
     def _wanted(self, mark: Check) -> bool:
@@ -84,11 +85,13 @@ class _Exhaustion:
         """Plays one world, and says whether it can be won. One with no start counts as won."""
         world = self.bench.world(settings)
         world.modes |= {check for check in self.checks if check.kind == "order" and check not in self.leads}
-        world.trial_budget = self.budget
+        world.trials.budget = self.budget
 
         def watcher(mark: Check, trail: Trail, turn: Turn | None) -> None:
             if mark.kind == "dead":
                 self.fired.add(mark)
+            elif mark.kind != "overridden" and listed_as(mark) not in self.listed:
+                raise AssertionError(f"play met {mark}, for which there is no check")
             elif self._wanted(mark):
                 self._note(mark, Lead(trail.line(settings), turn))
 
@@ -96,7 +99,7 @@ class _Exhaustion:
         survey.set_up(self.bench.setups.starts(world, self.budget))
         for _ in survey.explore():
             self.positions += 1
-        self.unsettled |= world.untried
+        self.unsettled |= world.trials.untried
         world.modes.clear()
         for check in sorted(self.checks - self.leads.keys() - self.unsettled):
             if check.kind in REREADINGS:

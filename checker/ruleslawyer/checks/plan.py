@@ -9,14 +9,17 @@ from ruleslawyer.checks.dispatch import Dispatch, Jobs, News
 from ruleslawyer.checks.exhaustive import play_everything
 from ruleslawyer.checks.verdicts import SOFTLOCK, Ledger
 from ruleslawyer.effort import Effort
+from ruleslawyer.errors import RulesError
 from ruleslawyer.model.game import Game, Question
 from ruleslawyer.model.parts import Check
 from ruleslawyer.questions import plan as questions
 from ruleslawyer.results import Answer, Result
+from ruleslawyer.stack import deep_stack
 from ruleslawyer.witness import narration
 from ruleslawyer.workers import OutOfTime, Pool, why_stopped
 
 
+@deep_stack()
 def check(
     game: Game,
     saved: Sequence[Question],
@@ -92,8 +95,10 @@ def _unanswered(dispatch: Dispatch, expected: Sequence[Question]) -> list[Questi
 def _expectation(question: Question, engines: Sequence[str], level: int, bench: Bench) -> Iterator[Answer]:
     """A saved question whose own settings are ruled out by `--set` or an erratum is passed over."""
     narrowed = bench.game.pins or any(erratum.applied for erratum in bench.game.errata)
-    if narrowed and not Bench(question.game).has_start():
-        reason = "It was not asked: the settings or errata in force rule its own settings out."
-        yield Answer(question.text, "not asked", reason, name=question.name)
-    else:
-        yield from questions.answer_alone(question, engines, level, bench)
+    try:
+        if question.clash or (narrowed and not Bench(question.game).has_start()):
+            yield questions.not_asked(question)
+        else:
+            yield from questions.answer_alone(question, engines, level, bench)
+    except RulesError as error:  # the fault is this question's alone, and must not cost the findings
+        yield questions.failed(question, error)

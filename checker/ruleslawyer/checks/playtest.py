@@ -62,6 +62,7 @@ class Tester:
         self.open, self.tries = set(checks), dict.fromkeys(known, _LEADS_PER_MARK)
         self.shown: set[Check] = set()
         self._unfolding: dict[int, Budget] = defaultdict(lambda: Budget(_UNFOLDING_WORK))  # by action
+        self._untried: set[Check] = set()  # too large to try at one table, so not tried at the next
         self._tables: list[Table] = []
         self._verdicts: list[Verdict] = []
         self._others: dict[tuple[World, Variable], list[World]] = {}
@@ -88,7 +89,7 @@ class Tester:
 
     def table(self, world: World, start: Position) -> Table:
         world.modes |= {check for check in self.open if check.kind == "order"}
-        world.trial_budget = Budget(_TRIAL_WORK)
+        world.trials.budget, world.trials.untried = Budget(_TRIAL_WORK), self._untried
         deal = partial(self.bench.setups.stirred, world, start, self.rng)
         return Table(world, Watch(world, partial(self.watcher, world)), deal, partial(self._try_out, world))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, assert_never
 
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game, Position
@@ -53,6 +53,16 @@ def worded(game: Game, finding: Finding, shown: Shown, lead: Lead, position: Pos
         # An outcome of a trial is a position and the values of the outer `var`s.
         ends = [e[0] if isinstance(e, tuple) else e for e in (shown.difference.one, shown.difference.other)]
         one, other = _contrast(game, position, replace(shown.difference, one=ends[0], other=ends[1]))
+        first, second = ([x for x in order if x != c.REST] for order in shown.difference.orders)
+        if len(first) > 2:
+            orders = [_some_of(order, 12, "and then") for order in (first, second)]
+            title = (
+                f"In {who}, who goes first?"
+                if len(names) == 1
+                else f"Which comes first, {listed(names, 'or')}?"
+            )
+            message = f"No order is given. With {orders[0]}, {one}; with {orders[1]}, {other}."
+            return replace(finding, title=title, message=message)
         if len(names) == 1:
             return replace(
                 finding,
@@ -74,7 +84,7 @@ def worded(game: Game, finding: Finding, shown: Shown, lead: Lead, position: Pos
         )
         if ruling
         else (f"Is the game won or lost when {who} apply?", "The game is won and lost at once."),
-        "loop": (f"When does the repeating in {who} stop?", "From here it can never stop."),
+        "loop": (f"When does the repeating in {who} stop?", _endless(detail)),
         "unbounded": (
             f"How often may {who} repeat?",
             "There is no limit, but it ends with probability 1 unless the players prolong it.",
@@ -88,12 +98,21 @@ def worded(game: Game, finding: Finding, shown: Shown, lead: Lead, position: Pos
     return replace(finding, title=title, message=message)
 
 
+def _endless(detail: Detail | None) -> str:
+    if detail and detail.cause and isinstance(pile := detail.cause.node, c.Fit):
+        return (
+            f"From here it can never stop: {pile.hazard.what} runs past its limit, and no cap would end it."
+        )
+    return "From here it can never stop."
+
+
 def _noun(local: c.Local) -> str:
     """What is being picked: its type says more than a local name such as `h`."""
     return local.type.name or f"`{local.name}`"
 
 
 def _stop(who: str, kind: str, detail: Detail) -> tuple[str, str]:
+    what = detail.what
     match detail.node:
         case c.Halt():
             return f"What is {who} here?", f"{who} is needed, and no rule decides it."
@@ -127,14 +146,17 @@ def _stop(who: str, kind: str, detail: Detail) -> tuple[str, str]:
                 f"In {who}, what if {hazard.what} is none?",
                 f"A value is needed for {hazard.what}, and there is none.",
             )
-        case c.Arithmetic(hazard=c.Hazard(what=what)):
+        case c.Arithmetic():
             return f"In {who}, what if {what} is zero?", "This divides by zero."
-        case c.Lookup(hazard=c.Hazard(what=what), indices=indices):
+        case c.Lookup(indices=indices):
             key = ", ".join(index.type.label(v) for index, v in zip(indices, detail.values, strict=True))
             return f"In {who}, what does {what} say here?", f"The table {what} has no entry for {key}."
-        case c.Fold(hazard=c.Hazard(what=what)):
+        case c.Fold():
             return f"In {who}, what if there is nothing to compare?", f"The {what} has nothing to look at."
-    raise AssertionError(detail)
+        case c.While():
+            raise AssertionError("a loop is neither a gap nor out of range")
+        case _:
+            assert_never(detail.node)
 
 
 def _reread(game: Game, finding: Finding, shown: Shown, lead: Lead, position: Position) -> Finding:

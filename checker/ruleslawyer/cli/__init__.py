@@ -1,45 +1,65 @@
-"""The command line: the only code that prints or exits. Each command has a module with `add_parser`."""
+"""The command line: the only code that prints or exits.
 
-import argparse
+Ctrl-C shows a traceback until `main` runs, so this module imports only what Python has loaded already.
+"""
+
+import os
 import sys
-from collections.abc import Sequence
-from importlib import import_module
+import time
 
-from ruleslawyer import launch
-from ruleslawyer.cli import console
-from ruleslawyer.errors import RulesError
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import NoReturn
 
-_COMMANDS = ("check", "ask", "report", "what-if", "play", "coverage", "new", "list")
 BAD_INPUT, INTERRUPTED = 2, 3
+STOPPED_EARLY = "Stopped before anything was settled."
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main(arguments: "Sequence[str] | None" = None) -> int:
+    """Without `arguments`, the process is ours to tune and to end."""
+    started = time.monotonic()
+    if arguments is None:
+        try:
+            return _as_process(sys.argv[1:], started)
+        except KeyboardInterrupt:
+            _stop()
+    from ruleslawyer.cli import commands, console
+
     console.prepare()
-    if arguments is None:  # the process is ours
-        launch.collect_seldom()
-        if sys.argv[1:2] in (["check"], ["ask"]):
-            launch.start_early()
-    parser = argparse.ArgumentParser(
-        prog="ruleslawyer", description="Finds the faults in a board game's rules."
-    )
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    arguments = sys.argv[1:] if arguments is None else arguments
-    # Only the command that is asked for is loaded, to start quickly.
-    for command in [name for name in _COMMANDS if name in arguments[:1]] or _COMMANDS:
-        import_module(f"ruleslawyer.cli.{command.replace('-', '_')}").add_parser(commands)
-    options = parser.parse_args(arguments)
-    try:
-        status: int = options.run(options)
-        console.flush()
-    except RulesError as error:
-        console.tell(str(error))
-        return BAD_INPUT
-    except KeyboardInterrupt:
-        console.tell("Stopped before anything was settled.")
-        return INTERRUPTED
-    except console.OutputLost as lost:
-        if lost.reader_left:
-            return INTERRUPTED
-        console.tell(str(lost))
-        return BAD_INPUT
+    options = commands.parser_for(arguments).parse_args(arguments)
+    options.started = started
+    return commands.run(options)
+
+
+def _as_process(arguments: list[str], started: float) -> int:
+    import signal
+
+    # Raised within an import, KeyboardInterrupt can be swallowed or turned into another error.
+    usual = signal.getsignal(signal.SIGINT)
+    if usual is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _stop)
+    from ruleslawyer import launch
+
+    launch.collect_seldom()
+    from ruleslawyer.cli import commands, console
+    from ruleslawyer.effort import has_abandoned_work
+
+    console.prepare()
+    if arguments[:1] in (["check"], ["ask"]):
+        launch.start_early()
+    options = commands.parser_for(arguments).parse_args(arguments)
+    options.started = started
+    signal.signal(signal.SIGINT, usual)
+    status = commands.run(options)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # all is said, and only Python's own clean-up is left
+    if has_abandoned_work():
+        os._exit(status)  # the clean-up would pull Z3 away from under that thread
     return status
+
+
+def _stop(*_: object) -> "NoReturn":
+    try:
+        os.write(2, f"{STOPPED_EARLY}\n".encode())
+    finally:
+        os._exit(INTERRUPTED)

@@ -3,11 +3,22 @@
 import argparse
 from pathlib import Path
 
-from ruleslawyer.api import typed
+from ruleslawyer.api import Rules, typed
 from ruleslawyer.cli.console import show, show_json, tell
-from ruleslawyer.cli.options import Commands, add_effort, add_json, add_target, effort_of, rules_of
+from ruleslawyer.cli.options import (
+    TOO_LATE,
+    Commands,
+    add_effort,
+    add_json,
+    add_target,
+    effort_of,
+    prepared,
+    rules_of,
+)
+from ruleslawyer.model.game import Question
 from ruleslawyer.output import files, terminal
 from ruleslawyer.questions.plan import ask
+from ruleslawyer.results import UNKNOWN, Answer
 from ruleslawyer.table import saved_lines
 
 
@@ -24,10 +35,15 @@ def add_parser(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    effort, rules = effort_of(options), rules_of(options)
+    def read() -> tuple[Rules, Question]:
+        rules = rules_of(options)
+        return rules, typed(rules, options.question, options.given)
+
+    effort, unknown = effort_of(options, options.started), Answer(options.question, UNKNOWN, TOO_LATE)
+    rules, question = prepared(read, effort, unknown.to_json() if options.json else None)
     if options.save:
         files.require_new(options.save)
-    answer = ask(typed(rules, options.question, options.given), effort, options.seed)
+    answer = ask(question, effort, options.seed)
     if options.json:
         show_json(answer.to_json())
     else:

@@ -2,16 +2,27 @@
 
 import argparse
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import TypeVar
 
 from ruleslawyer.api import Rules
 from ruleslawyer.checks.plan import check
 from ruleslawyer.cli import BAD_INPUT, INTERRUPTED
 from ruleslawyer.cli.console import flush, show, show_json, tell
-from ruleslawyer.cli.options import Commands, add_effort, add_json, add_target, effort_of, rules_of
+from ruleslawyer.cli.options import (
+    TOO_LATE,
+    Commands,
+    add_effort,
+    add_json,
+    add_target,
+    effort_of,
+    prepared,
+    rules_of,
+)
 from ruleslawyer.cli.watching import Watcher
 from ruleslawyer.effort import Effort
 from ruleslawyer.errors import RulesError
@@ -20,6 +31,7 @@ from ruleslawyer.output.revisions import Earlier, Revision, compared, read_earli
 from ruleslawyer.results import Result
 from ruleslawyer.workers import why_stopped
 
+T = TypeVar("T")
 _GROUPS = {
     "fixed": "Fixed",
     "broken": "Broken",
@@ -46,10 +58,17 @@ def add_parser(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    earlier = read_earlier(options.against) if options.against else None
+    effort = effort_of(options, options.started)
+    earlier = _read(options, effort, lambda: read_earlier(options.against)) if options.against else None
     if options.watch:
         return _watch(options, earlier)
-    return _check(options, effort_of(options), rules_of(options), earlier).exit_status
+    return _check(options, effort, _read(options, effort, lambda: rules_of(options)), earlier).exit_status
+
+
+def _read(options: argparse.Namespace, effort: Effort, work: Callable[[], T]) -> T:
+    unknown = Result(options.target, (), (), (), stopped=TOO_LATE).to_json()
+    unknown["stale_accepts"] = []
+    return prepared(work, effort, unknown if options.json else None)
 
 
 def _check(options: argparse.Namespace, effort: Effort, rules: Rules, earlier: Earlier | None) -> Result:
@@ -87,7 +106,8 @@ def _watch(options: argparse.Namespace, earlier: Earlier | None) -> int:
     with suppress(KeyboardInterrupt):
         while True:
             try:
-                effort, rules = effort_of(options), rules_of(options)
+                effort = effort_of(options, time.monotonic())
+                rules = _read(options, effort, lambda: rules_of(options))
                 watcher.add(map(Path, rules.game.files))
                 result = _check(options, effort, rules, earlier)
                 status, earlier = result.exit_status, earlier if options.against else result.to_json()
@@ -97,6 +117,9 @@ def _watch(options: argparse.Namespace, earlier: Earlier | None) -> int:
                 tell(str(error))
                 watcher.add(_suspects(error))
                 status = BAD_INPUT
+            except TimeoutError as error:
+                tell(str(error))
+                status = INTERRUPTED
             flush()
             tell("Watching for changes. Ctrl-C stops.")
             watcher.wait()

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -162,7 +163,7 @@ class Conversation:
 
     def _on_ask(self, text: str) -> None:
         self._require_begun()
-        answer = ask(self.session.from_here(text), effort_of(self.options))
+        answer = ask(self.session.from_here(text), effort_of(self.options, time.monotonic()))
         if told := answer.line:  # its first step only lays this position out
             answer = replace(answer, line=replace(told, settings={}, steps=told.steps[1:]))
         show(f"From here, {terminal.answer(answer)}")

@@ -2,16 +2,21 @@
 
 import argparse
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from ruleslawyer.api import Rules, load
-from ruleslawyer.cli.console import tell
-from ruleslawyer.effort import DEFAULT_TIMEOUT, ENGINES, Effort
+from ruleslawyer.cli.console import show_json, tell
+from ruleslawyer.effort import DEFAULT_TIMEOUT, ENGINES, Effort, in_time
+from ruleslawyer.errors import Span, refusal
 
+T = TypeVar("T")
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 _QUIET_SECONDS = 3
 _MOST_WORKERS = 64
+_LEAST_TO_LOAD = 1.0  # seconds; a small game then lists its checks as undecided, however short the timeout
+TOO_LATE = "The time ran out before the game was ready, so nothing is known. Give a longer `--timeout`."
 
 
 def _pair(text: str) -> tuple[str, str]:
@@ -57,12 +62,32 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 
 def rules_of(options: argparse.Namespace) -> Rules:
-    return load(options.target, settings=dict(options.set), errata=options.apply, boards=dict(options.board))
+    settings, boards = _once_each("--set", options.set), _once_each("--board", options.board)
+    return load(options.target, settings=settings, errata=options.apply, boards=boards)
 
 
-def effort_of(options: argparse.Namespace) -> Effort:
-    """Its clock starts now. Progress goes to standard error, once a run has become long."""
-    started = last = time.monotonic()
+def _once_each(flag: str, pairs: list[tuple[str, str]]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for name, value in pairs:
+        if values.setdefault(name, value).strip() != value.strip():
+            message = f"`{name}` is given as both `{values[name]}` and `{value}`."
+            raise refusal(Span(flag), message, "Keep one of them.")
+    return values
+
+
+def prepared(work: Callable[[], T], effort: Effort, unknown: dict[str, Any] | None = None) -> T:
+    """What a command does before its workers start, held to the timeout. Past it, `unknown` is printed."""
+    try:
+        return in_time(work, max(effort.seconds, _LEAST_TO_LOAD))
+    except TimeoutError:
+        if unknown is not None:
+            show_json(unknown)
+        raise TimeoutError(TOO_LATE) from None
+
+
+def effort_of(options: argparse.Namespace, started: float) -> Effort:
+    """Progress goes to standard error, once a run has become long."""
+    last = started
 
     def progress(doing: str) -> None:
         nonlocal last
@@ -70,4 +95,6 @@ def effort_of(options: argparse.Namespace) -> Effort:
             last = now
             tell(f"[{now - started:3.0f} s] {doing}")
 
-    return Effort(options.timeout, options.workers, tuple(options.engine or ENGINES), progress)
+    return Effort(
+        options.timeout, options.workers, tuple(options.engine or ENGINES), progress, started=started
+    )

@@ -4,15 +4,25 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
+from ruleslawyer.api import Rules
 from ruleslawyer.cli.console import flush, show, show_json, tell
 from ruleslawyer.cli.conversation import Conversation
-from ruleslawyer.cli.options import Commands, add_effort, add_json, add_target, rules_of
+from ruleslawyer.cli.options import (
+    TOO_LATE,
+    Commands,
+    add_effort,
+    add_json,
+    add_target,
+    effort_of,
+    prepared,
+    rules_of,
+)
 from ruleslawyer.errors import Span, refusal
 from ruleslawyer.output import terminal
 from ruleslawyer.output.terminal import ENDINGS, wrapped
 from ruleslawyer.output.words import facts
 from ruleslawyer.results import FORMAT
-from ruleslawyer.table.saved_lines import NO_SEARCH, SavedLine, replay
+from ruleslawyer.table.saved_lines import NO_SEARCH, Replay, SavedLine, replay
 from ruleslawyer.table.session import Session
 from ruleslawyer.witness import narration
 
@@ -40,18 +50,30 @@ def run(options: argparse.Namespace) -> int:
         return _replay(options)
     if options.json or options.exact:
         raise refusal(Span("play"), "--json and --exact go with --replay.")
-    Conversation(Session(rules_of(options), options.given, options.seed), options).hold()
+    effort = effort_of(options, options.started)
+    session = prepared(lambda: Session(rules_of(options), options.given, options.seed), effort)
+    Conversation(session, options).hold()
     return 0
 
 
-def _replay(options: argparse.Namespace) -> int:
+def _played(options: argparse.Namespace) -> tuple[Rules, Replay, list[str]]:
+    """Also gives the line's errata that the game no longer has."""
     stored = SavedLine.read(Path(options.replay))
     known = {erratum.name for erratum in rules_of(options).game.errata} if stored.errata else set()
     options.apply = [*(name for name in stored.errata if name in known), *options.apply]
-    played = replay(rules := rules_of(options), stored, options.exact)
+    rules = rules_of(options)
+    return rules, replay(rules, stored, options.exact), [name for name in stored.errata if name not in known]
+
+
+def _replay(options: argparse.Namespace) -> int:
+    effort, unknown = (
+        effort_of(options, options.started),
+        {"format": FORMAT, "fits": None, "notes": [TOO_LATE]},
+    )
+    rules, played, lost = prepared(lambda: _played(options), effort, unknown if options.json else None)
     game, told = played.world.game, narration.narrated(played.world, played.line)
     errata = [erratum.name for erratum in game.errata if erratum.applied]
-    notes = [f"The erratum `{name}` is no longer there." for name in stored.errata if name not in known]
+    notes = [f"The erratum `{name}` is no longer there." for name in lost]
     notes += [*played.notes, NO_SEARCH]
     if game.setup is not rules.game.setup:
         notes.append("The line does not start from the game's own set-up.")

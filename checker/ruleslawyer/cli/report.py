@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ruleslawyer.cli.console import show
-from ruleslawyer.cli.options import Commands, add_effort, add_target, effort_of, rules_of
+from ruleslawyer.cli.options import Commands, add_effort, add_target, effort_of, prepared, rules_of
 from ruleslawyer.model.game import Game
 from ruleslawyer.output import files
 from ruleslawyer.report import phrases
@@ -40,8 +40,9 @@ def run(options: argparse.Namespace) -> int:
             files.require_replaceable(path, [*inputs, *filter(None, [options.source])])
 
     formats = {path: format_of(path) for path in options.output}
-    effort, rules = effort_of(options), rules_of(options)
-    book = None if options.source is None else Rulebook.read(options.source)
+    effort = effort_of(options, options.started)
+    rules = prepared(lambda: rules_of(options), effort)
+    book = None if options.source is None else prepared(lambda: Rulebook.read(options.source), effort)
     require_replaceable(rules.game.files)
     made = report(rules, amended, effort, book)
     require_replaceable(made.inputs)  # an erratum may read a board of its own

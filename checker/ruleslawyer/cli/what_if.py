@@ -5,7 +5,16 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ruleslawyer.cli.console import show, show_json
-from ruleslawyer.cli.options import Commands, add_effort, add_json, add_target, effort_of, rules_of
+from ruleslawyer.cli.options import (
+    TOO_LATE,
+    Commands,
+    add_effort,
+    add_json,
+    add_target,
+    effort_of,
+    prepared,
+    rules_of,
+)
 from ruleslawyer.output import terminal, words
 from ruleslawyer.output.terminal import ENDINGS, section, wrapped
 from ruleslawyer.output.words import facts, odds
@@ -34,7 +43,8 @@ def add_parser(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    effort, rules = effort_of(options), rules_of(options)
+    effort, unknown = effort_of(options, options.started), WhatIf(options.do, notes=(TOO_LATE,))
+    rules = prepared(lambda: rules_of(options), effort, unknown.to_json() if options.json else None)
     answer = what_if(rules, options.given, options.do, effort, options.seed)
     if options.json:
         show_json(answer.to_json())

@@ -17,7 +17,7 @@ from ruleslawyer.front.sources import Declaration
 from ruleslawyer.front.text import beside
 from ruleslawyer.model import code as c
 from ruleslawyer.model.parts import Board
-from ruleslawyer.model.types import NOTHING, NUMBER, TRUTH, Sort, Type, ascending, in_order, type_of
+from ruleslawyer.model.types import NOTHING, NUMBER, TRUTH, Sort, Type, ascending, set_union, type_of
 
 
 def board(names: Names, declaration: Declaration) -> BoardTables:
@@ -166,7 +166,7 @@ def _column(names: Names, type_: Type, spaces: dict[int, Row], title: str) -> Ta
     for space, row in spaces.items():
         items = [sort.labels.index(i) if isinstance(i, str) else i for i in listed(row.cells.get(title))]
         items = items if items or is_set else [False if sort == TRUTH else None]
-        entries[space,] = in_order(items) if is_set else items[0]
+        entries[space,] = set_union((), items) if is_set else items[0]
         seen += items
     return Table((type_,), type_of(sort, seen, is_set), entries)
 

@@ -2,13 +2,13 @@
 
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, assert_never
 
 from ruleslawyer.errors import Span, refusal
 from ruleslawyer.front.size import Meter
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
-from ruleslawyer.model.types import Value, in_order
+from ruleslawyer.model.types import Value, set_union
 
 _OPERATORS: dict[str, Callable[..., Any]] = {
     "*": operator.mul, "/": operator.floordiv, "%": operator.mod,
@@ -44,9 +44,9 @@ class _Evaluation:
     def __init__(self, span: Span, meter: Meter) -> None:
         self.span, self.meter = span, meter
 
-    def listed(self, sets: list[Sequence[Value]]) -> tuple[Value, ...]:
+    def listed(self, sets: list[Sequence[Value]], singles: Sequence[Value] = ()) -> tuple[Value, ...]:
         self.meter.step(self.span, 4 * sum(map(len, sets)))
-        return in_order(member for members in sets for member in members)
+        return set_union(sets, singles)
 
     def value(self, expr: c.Expr, bound: dict[c.Local, Any]) -> Any:
         self.meter.step(self.span)
@@ -61,7 +61,9 @@ class _Evaluation:
                 return bound[expr]
             case c.Lookup():
                 return expr.entries[tuple(map(of, expr.indices))]
-            case c.Fit() if expr.wanted.holds(value := of(expr.value)):
+            case c.Fit():
+                if not expr.wanted.holds(value := of(expr.value)):
+                    raise ValueError(expr)
                 return value
             case c.Sum():
                 return sum(sign * of(part) for sign, part in zip(expr.signs, expr.operands, strict=True))
@@ -77,7 +79,8 @@ class _Evaluation:
                 taken = next((n for n, condition in enumerate(expr.conditions) if of(condition)), -1)
                 return of(expr.results[taken])
             case c.SetOf():
-                return self.listed([of(item) if item.type.is_set else [of(item)] for item in expr.items])
+                sets = [of(item) for item in expr.items if item.type.is_set]
+                return self.listed(sets, [of(item) for item in expr.items if not item.type.is_set])
             case c.Interval():
                 return range(of(expr.low), of(expr.high) + 1)
             case c.Member():
@@ -92,9 +95,14 @@ class _Evaluation:
             case c.Distance(passable=binder):
                 passable = [b[binder.local] for b in self.bindings((binder,), bound)]
                 return expr.board.distances(of(expr.start), passable).get(of(expr.goal))
-            case c.Call(routine=c.Routine(parameters=parameters, result=c.Expr() as result)):
-                return self.value(result, dict(zip(parameters, map(of, expr.arguments), strict=True)))
-        raise ValueError(expr)
+            case c.Call(routine=routine):
+                assert routine.result is not None
+                arguments = zip(routine.parameters, map(of, expr.arguments), strict=True)
+                return self.value(routine.result, dict(arguments))
+            case c.Read() | c.Relaxed() | c.Status():
+                raise ValueError(expr)  # none of these is fixed
+            case _:
+                assert_never(expr)
 
     def bindings(
         self, binders: tuple[c.Binder, ...], bound: dict[c.Local, Any]

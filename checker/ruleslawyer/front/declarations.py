@@ -1,16 +1,17 @@
 """What each kind of declaration resolves to."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any
 
 from ruleslawyer import limits
 from ruleslawyer.errors import refusal
-from ruleslawyer.front import rules
+from ruleslawyer.front import rules, sets
 from ruleslawyer.front.boards import board
 from ruleslawyer.front.dice import die_of
 from ruleslawyer.front.expressions import Typer
-from ruleslawyer.front.names import Entity, Names
+from ruleslawyer.front.names import Die, Entity, Names
 from ruleslawyer.front.parser import Syntax
 from ruleslawyer.front.quoting import hazard, quoted
 from ruleslawyer.front.scope import Scope
@@ -20,7 +21,7 @@ from ruleslawyer.front.tables import fixed_table, index_types, spread, stateless
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.parts import Cell, Variable
-from ruleslawyer.model.types import Type
+from ruleslawyer.model.types import Faces, Type
 
 
 def resolve(names: Names, name: str) -> Entity:
@@ -35,8 +36,7 @@ def resolve(names: Names, name: str) -> Entity:
         case "reading":
             return _variable(names, declaration, (), names.add_enum(name, parts[1].word.split(), parts[1]))
         case "type":
-            type_ = typer.type(*parts[1].parts)
-            return replace(type_, name=type_.name if _is_board(names, type_.name) else name)
+            return _type(typer, name, parts[1].parts)
         case "die":
             return die_of(typer, parts[1].parts, name)
         case "board":
@@ -54,6 +54,18 @@ def resolve(names: Names, name: str) -> Entity:
             return rules.event(names, name, locals_, own, ordered=parts[2] is not None)
     indices = index_types(typer, parts[1], sum(names.cells_used.values()))
     return _variable(names, declaration, indices, typer.type(parts[2]))
+
+
+def _type(typer: Typer, name: str, nodes: Sequence[Syntax]) -> Type | Die:
+    """A type that repeats a value, or renames a die that does, can be rolled as that die."""
+    type_ = typer.type(*nodes)
+    type_ = replace(type_, name=type_.name if _is_board(typer.names, type_.name) else name)
+    if type_.optional or type_.size > sets.LISTED:
+        return type_
+    whole = typer.fixed(nodes[0], sets.set_of(nodes[0], typer.alike(nodes)))
+    if isinstance(whole, c.Const) and isinstance(whole.value, Faces):
+        return Die(type_, tuple(whole.value.weights[face] for face in type_.members))
+    return type_
 
 
 def _is_board(names: Names, name: str) -> bool:

@@ -12,20 +12,22 @@ from ruleslawyer.front.parser import Syntax
 from ruleslawyer.front.scope import Scope, Tally
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
-from ruleslawyer.model.types import NUMBER, Type, numbers
+from ruleslawyer.model.types import NUMBER, Type, Value, numbers, weights_of
 
 _ZERO, _ONE = build.number(0), build.number(1)
 
 
 def die_of(typer: Typer, faces: Sequence[Syntax], name: str = "") -> Die:
-    """A face that is listed twice is twice as likely."""
+    """A face that is listed twice is twice as likely, here or in a die that is named here."""
     type_ = typer.type(*faces)
     typer.scope.in_loop(faces[0], type_.size)
     if type_.optional:
         raise refusal(faces[0].span, "A die cannot show `none`.", "Give the blank face a name in an enum.")
-    listed = map(typer.fixed, faces, typer.alike(faces))
-    counts = Counter(face for part in listed for face in part.type.members)
-    return Die(replace(type_, name=name or type_.name), tuple(counts[face] for face in type_.members))
+    weights = Counter[Value]()
+    for part in map(typer.fixed, faces, typer.alike(faces)):
+        assert isinstance(part, c.Const)
+        weights += weights_of(part.value if isinstance(part.value, tuple) else [part.value])
+    return Die(replace(type_, name=name or type_.name), tuple(weights[face] for face in type_.members))
 
 
 def _die(typer: Typer, node: Syntax) -> Die:

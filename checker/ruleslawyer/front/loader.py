@@ -1,12 +1,10 @@
 """From a target to the typed game."""
 
 import os
-import sys
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from ruleslawyer import limits
 from ruleslawyer.errors import Problem, Span, did_you_mean, refusal
 from ruleslawyer.front import rules
 from ruleslawyer.front.declarations import parameters, resolve
@@ -16,7 +14,7 @@ from ruleslawyer.front.scope import Scope
 from ruleslawyer.front.sources import Declaration, Sources, built_ins, locate
 from ruleslawyer.front.statements import block
 from ruleslawyer.model import code as c
-from ruleslawyer.model.analysis import descendants, effects
+from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.game import Action, Claim, Game, Hint
 
 _HINTS = ("progress", "milestone", "hopeless", "visit", "always", "day", "player")
@@ -26,7 +24,6 @@ def read_game(
     target: str | Path, errata: Collection[str] = (), boards: Mapping[str, Path] | None = None
 ) -> tuple[Game, Names]:
     """The game, and its names, with which questions about it are typed."""
-    sys.setrecursionlimit(max(limits.STACK, sys.getrecursionlimit()))
     path = locate(str(target), Path())
     if not os.path.exists(path):
         known = f"Give a .rules file, or one of: {', '.join(built_ins())}."
@@ -89,8 +86,7 @@ def _assemble(names: Names) -> Game:
     names.endings = endings
     restrictions = [a for a in assumed if all(variable.is_parameter for variable in effects(a).reads)]
     opening = c.Routine("(opening)", (), (*names.starting, *(a for a in assumed if a not in restrictions)))
-    statuses = {node.status for node in descendants([setup, *actions]) if isinstance(node, c.End)}
-    statuses |= {c.WON if d.syntax.parts[2].word == "win" else c.LOST for d in names.of_kind("ending")}
+    ends = _ways_to_end(names)
     entities = (names.entity(d.name, d.origin.span) for d in names.of_kind("board"))
     boards = [tables for tables in entities if isinstance(tables, BoardTables)]
     sources = names.sources
@@ -106,8 +102,8 @@ def _assemble(names: Names) -> Game:
         endings=endings,
         ending_rules=tuple(rule.name for rule in names.of_kind("ending")),
         wins=wins,
-        can_end=bool(statuses),
-        can_win=c.WON in statuses,
+        can_end=bool(ends),
+        can_win="win" in ends,
         boards=tuple(tables.board for tables in boards),
         sites=tuple(names.sites),
         origins={d.name or _label(d): d.origin for d in sources.declarations if not d.key[0]},
@@ -119,6 +115,21 @@ def _assemble(names: Names) -> Game:
         files=tuple(map(str, sources.files)),
         remarks=tuple(dict.fromkeys(remark for tables in boards for remark in tables.remarks)),
     )
+
+
+def _ways_to_end(names: Names) -> set[str]:
+    """Read from the text: the lowered code lacks a `win` that an override or a constant rules out."""
+    ends = {ending.syntax.parts[2].word for ending in names.of_kind("ending")}
+    queue = ["setup", *(action.name for action in names.of_kind("action"))]
+    for name in queue:
+        own = [names.declarations[name]] if name in names.declarations else []
+        for declaration in (*own, *names.rules_of("reaction", name)):
+            for node in declaration.syntax.walk():
+                if node.kind == "end":
+                    ends.add(node.parts[0].text)
+                elif node.kind == "do" and node.parts[0].text not in queue:
+                    queue.append(node.parts[0].text)
+    return ends
 
 
 def _label(declaration: Declaration) -> str:

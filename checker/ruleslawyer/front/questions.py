@@ -28,8 +28,21 @@ def pinned(game: Game, settings: Mapping[str, object], span: Span) -> Game:
             raise refusal(span, f"`{name}` is not an option, a reading or an unknown.", mend)
         number, cell = found
         text = str(given).lower() if given is None or isinstance(given, bool) else str(given).strip()
-        pins[number] = labelled(cell.type, text, name, span)
+        value = labelled(cell.type, text, name, span)
+        if pins.setdefault(number, value) != value:
+            message = f"`{cell.name}` is given as both `{cell.type.label(pins[number])}` and `{text}`."
+            raise refusal(span, message, "Keep one of them.")
     return replace(game, pins=pins)
+
+
+def clash(asked: Game, pins: Mapping[int, Value]) -> str:
+    """How the parameters that a question's game fixes contradict those in force, if they do."""
+    for number, own in asked.pins.items():
+        if pins.get(number, own) != own:
+            cell = asked.parameter_cells[number]
+            wanted, found = cell.type.label(own), cell.type.label(pins[number])
+            return f"It is asked with `{cell.name}` = {wanted}, but `{cell.name}` is set to {found}."
+    return ""
 
 
 def labelled(type_: Type, text: str, name: str, span: Span) -> Value:
@@ -50,15 +63,16 @@ def saved_questions(game: Game, names: Names) -> list[Question]:
     for declaration in names.of_kind("ask"):
         name, pins, node, given, expect, *after = declaration.syntax.parts
         with names.collecting(), names.inside(f"(ask {name.text})"):
-            asked = game
+            asked = replace(game, pins={})
             for pin in pins.parts if pins else []:
                 asked = pinned(asked, {pin.parts[0].written: pin.parts[1].written}, pin.span)
+            clashing, asked = clash(asked, game.pins), replace(asked, pins={**asked.pins, **game.pins})
             if given:
                 asked = from_positions(asked, _typer(names).condition(given))
             if after:
                 setup = c.Routine("setup", (), block(Scope(names, (name.text,)), after[0]))
-                asked = replace(asked, setup=setup, actions=(), sites=tuple(names.sites))
-            question = _question(asked, names, node)
+                asked = replace(asked, setup=setup, actions=(), is_one_event=True, sites=tuple(names.sites))
+            question = replace(_question(asked, names, node), clash=clashing)
             questions.append(replace(question, name=name.text, expect=expect.text if expect else None))
     names.raise_problems()
     return questions
@@ -83,8 +97,10 @@ def typed_condition(names: Names, place: str, text: str) -> c.Expr:
 def from_positions(game: Game, condition: c.Expr) -> Game:
     """The game that starts at every position which fits the types, the claims and `condition`."""
     required = [c.Require(claim.site, claim.condition) for claim in game.claims]
-    opening = c.Routine("(opening)", (), (*required, c.Require(ASKED_SITE, condition)))
-    return replace(game, opening=opening, setup=c.Routine("setup", (), ()), starts_anywhere=True)
+    earlier = game.opening.body if game.starts_anywhere else required
+    opening = c.Routine("(opening)", (), (*earlier, c.Require(ASKED_SITE, condition)))
+    setup = game.setup if game.is_one_event else c.Routine("setup", (), ())
+    return replace(game, opening=opening, setup=setup, starts_anywhere=True)
 
 
 def from_position(game: Game, settings: Settings, position: Position) -> Game:
@@ -102,6 +118,7 @@ def from_position(game: Game, settings: Settings, position: Position) -> Game:
         elif position[n] != game.blank[n]:
             laid_out.append(c.Assign(ASKED_SITE, read, _constant(cell.type, position[n])))
     laid_out += [c.End(ASKED_SITE, position[0])] if position[0] else []
+    laid_out += game.setup.body if game.is_one_event else ()
     opening, setup = c.Routine("(opening)", (), tuple(required)), c.Routine("setup", (), tuple(laid_out))
     return replace(game, opening=opening, setup=setup, pins=dict(enumerate(settings)))
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ruleslawyer.errors import RulesError, did_you_mean, refusal
@@ -12,8 +14,8 @@ from ruleslawyer.front.quoting import hazard
 from ruleslawyer.front.scope import Tally
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
-from ruleslawyer.model.parts import Board, Variable
-from ruleslawyer.model.types import BOOL, Sort, Type, numbers
+from ruleslawyer.model.parts import Variable
+from ruleslawyer.model.types import BOOL, Sort, Type, numbers, weighted
 
 if TYPE_CHECKING:
     from ruleslawyer.front.expressions import Typer
@@ -41,19 +43,27 @@ def reference(typer: Typer, node: Syntax, suffix: Syntax | None, like: Sort | No
             else "Use a `def` or a `ruling`."
         )
         raise refusal(node.span, f"`{name}` is {'a' if kind == 'rule' else 'an'} {kind}, not a value.", mend)
-    match entity := typer.names.entity(name, node.span):
-        case Variable():
-            return typer.read(node, suffix, entity)
-        case Table():
-            return _lookup(typer, node, suffix, entity)
-        case c.Routine(result=c.Expr() as result):
-            return c.Call(result.type, entity, typer.arguments(node, suffix, entity))
+    entity = typer.names.entity(name, node.span)
+    if isinstance(entity, Variable):
+        return typer.read(node, suffix, entity)
+    if isinstance(entity, Table):
+        return _lookup(typer, node, suffix, entity)
+    if isinstance(entity, c.Routine):
+        assert entity.result is not None
+        return c.Call(entity.result.type, entity, typer.arguments(node, suffix, entity))
     typer.indices(node, suffix, ())
-    match entity:
-        case Die(type=type_) | BoardTables(board=Board(type=type_)) | (Type() as type_):
-            return sets.every(type_)
-    assert isinstance(entity, c.Expr)
-    return entity
+    if isinstance(entity, Die):
+        return _faces(entity)
+    if isinstance(entity, BoardTables):
+        return sets.every(entity.board.type)
+    return sets.every(entity) if isinstance(entity, Type) else entity
+
+
+def _faces(die: Die) -> c.Expr:
+    if max(die.weights) == 1:
+        return sets.every(die.type)
+    weights = Counter(dict(zip(die.type.values, die.weights, strict=True)))
+    return replace(build.every(die.type), value=weighted(weights))
 
 
 def _local(typer: Typer, node: Syntax, suffix: Syntax | None) -> c.Expr:

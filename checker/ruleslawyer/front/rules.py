@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from heapq import heappop, heappush
+from itertools import chain, combinations
 
 from ruleslawyer import limits
 from ruleslawyer.errors import did_you_mean, refusal
+from ruleslawyer.front import orders
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.names import Names
 from ruleslawyer.front.parser import Syntax
@@ -123,22 +125,27 @@ def event(names: Names, name: str, parameters: tuple[c.Local, ...], own: c.Block
         with names.inside(rule.name):
             routine = c.Routine(rule.name, parameters, (rule.noted, *block(rule.scope, rule.parts[-1])))
         runs[rule.name] = c.Do(rule.site, routine, parameters)
-    earlier, above = _sequence(rules), _overriders(rules)
+    earlier = _sequence(rules)
     by_name = {rule.name: rule for rule in rules}
     order = [by_name[rule] for rule in _file_order(earlier)]
-    body = [*own, *reading]
-    for place, rule in enumerate(order):
-        trials: list[c.Statement] = []
-        for later in () if ordered else order[place + 1 :]:
-            a, b = rule.name, later.name
-            fixed = a in earlier[b] or a in above[b] or b in above[a]
-            if not fixed and effects(runs[a]).conflicts_with(effects(runs[b])):
-                names.meter.pair(later.declaration.origin.span)
-                check = Check("order", rule.site, (later.site,))
-                trial = c.Commute(rule.site, check, (runs[a],), (runs[b],))
-                trials += build.when(rule.site, build.both(c.Mode(BOOL, check), flags[b]), trial)
-        body += build.when(rule.site, flags[rule.name], *trials, runs[rule.name])
-    return c.Routine(name, parameters, tuple(body))
+    turns = {rule.name: build.when(rule.site, flags[rule.name], runs[rule.name]) for rule in order}
+    pairs = {} if ordered else _rival_pairs(names, order, runs, earlier)
+    trials = orders.trials(pairs, turns, flags, earlier, runs)
+    return c.Routine(name, parameters, (*own, *reading, *trials, *chain(*turns.values())))
+
+
+def _rival_pairs(
+    names: Names, order: list[_Rule], runs: Mapping[str, c.Do], earlier: Mapping[str, set[str]]
+) -> dict[tuple[str, str], Check]:
+    """The rules that may change places and touch the same state, with the check on each pair."""
+    above, pairs = _overriders(order), {}
+    for rule, later in combinations(order, 2):
+        a, b = rule.name, later.name
+        fixed = a in earlier[b] or a in above[b] or b in above[a]
+        if not fixed and effects(runs[a]).conflicts_with(effects(runs[b])):
+            names.meter.pair(later.declaration.origin.span)
+            pairs[a, b] = Check("order", rule.site, (later.site,))
+    return pairs
 
 
 def _rules(

@@ -12,16 +12,16 @@ from ruleslawyer.front.constants import is_fixed
 from ruleslawyer.front.parser import Syntax
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
-from ruleslawyer.model.types import NOTHING, Sort, Type, in_order
+from ruleslawyer.model.types import NOTHING, Sort, Type, set_union
 
 if TYPE_CHECKING:
     from ruleslawyer.front.expressions import Typer
 
-_LISTED = 10_000
+LISTED = 10_000  # members, above which a range stays a pair of bounds
 
 
 def every(type_: Type) -> c.Expr:
-    if not type_.contiguous or type_.size <= _LISTED:
+    if not type_.contiguous or type_.size <= LISTED:
         return build.every(type_)
     whole = replace(type_, is_set=True)
     numbers = c.Interval(whole.required, build.number(type_.low), build.number(type_.high))
@@ -32,8 +32,10 @@ def set_of(node: Syntax, items: Sequence[c.Expr]) -> c.Expr:
     type_ = replace(build.joint_type([build.constant(NOTHING, ()), *items]), is_set=True)
     if sum(item.type.size for item in items if item.type.is_set) > limits.CELLS:
         raise refusal(node.span, f"This set is past the limit of {limits.CELLS:,} members.")
-    if all(isinstance(item, c.Const) for item in items):
-        return build.constant(type_.sort, in_order(value for item in items for value in item.type.values))
+    values = [item.value for item in items if isinstance(item, c.Const)]
+    if len(values) == len(items):
+        sets = [value for value in values if isinstance(value, tuple)]
+        return build.constant(type_.sort, set_union(sets, (v for v in values if not isinstance(v, tuple))))
     return c.SetOf(type_, tuple(items))
 
 
@@ -66,7 +68,6 @@ def as_type(typer: Typer, nodes: Sequence[Syntax]) -> Type:
 
 def _is_bounds(expr: c.Expr) -> bool:
     """Whether it is a wide set from `every`, whose type is exact already."""
-    match expr:
-        case c.SetOf(items=(numbers, build.NONE)):
-            return _is_bounds(numbers)
+    if isinstance(expr, c.SetOf) and expr.items[1:] == (build.NONE,):
+        return _is_bounds(expr.items[0])
     return isinstance(expr, c.Interval) and isinstance(expr.low, c.Const) and isinstance(expr.high, c.Const)

@@ -62,14 +62,16 @@ class Meter:
         return self._worst[node]
 
     def _steps_of(self, node: c.Node) -> int:
+        if isinstance(node, c.Reorder):
+            return 1  # it has a budget of its own
+        if isinstance(node, c.Fold):
+            steps = self.worst(node.body)
+            for binder in reversed(node.binders):
+                steps = max(1, binder.among.type.size) * (self.worst(binder) + steps)
+            return steps
         once = 1 + sum(map(self.worst, children(node)))
-        match node:
-            case c.Fold():
-                once = self.worst(node.body)
-                for binder in reversed(node.binders):
-                    once = max(1, binder.among.type.size) * (self.worst(binder) + once)
-            case c.For(among=among) | c.Select(among=among) | c.Distance(passable=c.Binder(among=among)):
-                return max(1, among.type.size) * once
-            case c.Commute():
-                return 1  # it has a budget of its own
+        if isinstance(node, c.For | c.Select):
+            return max(1, node.among.type.size) * once
+        if isinstance(node, c.Distance):
+            return max(1, node.passable.among.type.size) * once
         return once

@@ -16,7 +16,7 @@ from ruleslawyer.model.parts import Check, Variable
 from ruleslawyer.model.types import BOOL, NUMBER, numbers
 
 _BINDING = ("let", "var", "roll", "pool", "draw", "choose", "select")
-NOT_RELAXED = build.negate(c.Mode(BOOL, c.RELAXED))
+NOT_RELAXED = build.negate(c.Relaxed(BOOL))
 
 
 def block(scope: Scope, node: Syntax) -> c.Block:
@@ -77,6 +77,8 @@ class _Statement:
         return (self._store(target, build.fit(new, target.type, hazard(self.node, what))),)
 
     def _store(self, target: c.Local | c.Read, value: c.Expr) -> c.Statement:
+        if isinstance(value, c.Fit) and value.wanted == target.type and target.type.sort == NUMBER:
+            value = replace(value, stored=not target.type.covers(value.value.type))
         return (
             c.Let(self.site, target, value)
             if isinstance(target, c.Local)
@@ -143,17 +145,10 @@ class _Statement:
         statements = block(inner, body)
         if not unordered:
             return (c.For(site, local, among, statements),)
-        # Each round first tries itself against every later one, from where it starts.
-        check = Check("order", site)
-        members, passed = c.Local(among.type, "members"), c.Local(BOOL, "passed")
-        this, later = c.Local(local.type, name.text), c.Local(local.type, name.text)
-        first, second = ((c.Let(site, local, member), *statements) for member in (this, later))
         carried = effects(*statements).binds.intersection(self.scope.locals.values())
-        trial = build.when(site, passed, c.Commute(site, check, first, second, carried))
-        seen = c.Let(site, passed, build.either(passed, build.compare(later, "==", this)))
-        trials = (c.Let(site, passed, build.FALSE), c.For(site, later, members, (*trial, seen)))
-        each = (*build.when(site, c.Mode(BOOL, check), *trials), *first)
-        return (c.Let(site, members, among), c.For(site, this, members, each))
+        members = c.Local(among.type, "members")
+        trial = c.Reorder(site, local, members, statements, {None: Check("order", site)}, {}, carried)
+        return (c.Let(site, members, among), trial, c.For(site, local, members, statements))
 
     def _roll(self, name: Syntax, faces: Syntax) -> c.Block:
         self.scope, statements = dice.roll(self.typer, self.site, name, faces)

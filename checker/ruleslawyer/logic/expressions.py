@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
-from typing import Any, TypeVar
+from typing import Any, TypeVar, assert_never
 
 from ruleslawyer.logic import terms as t
 from ruleslawyer.logic import values as v
@@ -86,7 +86,8 @@ class Evaluator:
     def value(self, expr: c.Expr) -> Term:
         self.spend(1)
         match expr:
-            case c.Const(value=value) if not isinstance(value, tuple):
+            case c.Const(value=value):
+                assert not isinstance(value, tuple)
                 return v.encode(value, expr.type)
             case c.Local() | c.Call() | c.Cases():
                 term: Term = self._either_kind(expr)
@@ -112,8 +113,8 @@ class Evaluator:
                 table: Any = entries
                 type_ = expr.type
                 return self._entry(keys, types, lambda key: v.encode(table.get(key, type_.low), type_))
-            case c.Mode():
-                return TRUE if expr.key in self.modes else FALSE
+            case c.Relaxed():
+                return TRUE if c.RELAXED in self.modes else FALSE
             case c.Arithmetic():
                 left, right = self.value(expr.left), self.value(expr.right)
                 if expr.hazard:
@@ -136,25 +137,27 @@ class Evaluator:
             case c.Status(endings=endings):
                 status = self.attempt(partial(self.call, endings, []))
                 return t.ite(status.passes, status.value, t.const(c.STOPPED))
-        raise AssertionError(expr)
+            case c.SetOf() | c.Interval():
+                raise AssertionError("a set is no single value")
+            case _:
+                assert_never(expr)
 
     def set(self, expr: c.Expr) -> SetValue:
         if isinstance(expr, c.Lookup):
             return self._listed(expr)
         self.spend(expr.type.size)
         members: SetValue
-        match expr:
-            case c.Const(value=tuple() as listed):
-                return dict.fromkeys(listed, TRUE)
-            case c.Interval():
-                low, high = self.value(expr.low), self.value(expr.high)
-                spread = range(max(low.low, expr.type.low), min(high.high, expr.type.high) + 1)
-                members = {n: t.and_(t.le(low, t.const(n)), t.le(t.const(n), high)) for n in spread}
-            case c.SetOf():
-                parts = [self.set(item) if item.type.is_set else self._singleton(item) for item in expr.items]
-                members = {m: t.or_(*(part.get(m, FALSE) for part in parts)) for m in expr.type.values}
-            case _:
-                members = self._either_kind(expr)
+        if isinstance(expr, c.Const) and isinstance(expr.value, tuple):
+            return dict.fromkeys(expr.value, TRUE)
+        if isinstance(expr, c.Interval):
+            low, high = self.value(expr.low), self.value(expr.high)
+            spread = range(max(low.low, expr.type.low), min(high.high, expr.type.high) + 1)
+            members = {n: t.and_(t.le(low, t.const(n)), t.le(t.const(n), high)) for n in spread}
+        elif isinstance(expr, c.SetOf):
+            parts = [self.set(item) if item.type.is_set else self._singleton(item) for item in expr.items]
+            members = {m: t.or_(*(part.get(m, FALSE) for part in parts)) for m in expr.type.values}
+        else:
+            members = self._either_kind(expr)
         return {member: held for member, held in members.items() if held is not FALSE}
 
     def _listed(self, expr: c.Lookup) -> SetValue:
@@ -240,6 +243,8 @@ class Evaluator:
         absent = v.is_none(term, have)
         if not wanted.optional:
             self.fault("gap", absent)
+        if expr.stored and c.CAPPED in self.modes:
+            term = t.clamp(term, wanted.low, wanted.high)
         if not wanted.covers(have):
             self.fault("range", t.and_(t.not_(absent), t.not_(t.within(term, wanted.members))))
         fitted = t.narrow(term, result.low, result.high)

@@ -8,7 +8,8 @@ there. A summary allows more than the game does, so it can clear a check but its
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from itertools import product
+from typing import Any, NamedTuple, assert_never
 
 from ruleslawyer.logic import terms as t
 from ruleslawyer.logic import values as v
@@ -17,10 +18,11 @@ from ruleslawyer.logic.terms import FALSE, TRUE, Term
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.build import is_const
-from ruleslawyer.model.parts import Check
+from ruleslawyer.model.parts import Check, Variable
 from ruleslawyer.model.types import BOOL, Value
 
 _WORK_PER_FUEL = 200
+_MOST_ORDERED = 6  # members whose every order is written out; what more of them write is forgotten
 _FUEL_PER_ROUND = 400  # a `while` round costs at least this: deep nesting is hard on the solver
 
 
@@ -132,14 +134,16 @@ class Executor(Evaluator):
                 held = self.attempt(partial(self.value, node.condition))
                 self.path = t.and_(self.path, held.passes, held.value)
                 self.adopt({check: paths for check, paths in held.marks.items() if check.kind == "dead"})
-            case c.Commute() if not self._in_trial:
-                self._commute(node)
+            case c.Reorder():
+                self._reorder(node)
             case c.Roll():
                 self._decide(node, self.oracle(node, tuple(map(int, node.faces))))
             case c.Draw():
                 self._draw(node)
             case c.Select():
                 self._select(node)
+            case _:
+                assert_never(node)
 
     def _along(self, step: Hashable, work: Callable[[], object]) -> None:
         outer, self.trail = self.trail, (self.trail, step)
@@ -183,14 +187,11 @@ class Executor(Evaluator):
     def _for(self, node: c.For) -> None:
         members, limit = list(self.set(node.among).items()), self.work + self.fuel
         for place, (member, held) in enumerate(members):
-            if self.work > limit and place < len(members) - 1 and not self._tries_order(node):
+            if self.work > limit and place < len(members) - 1:
                 self._summarise(node, partial(self._any_member, node, members[place:]))
                 return
             self.locals[node.local] = v.encode(member, node.local.type)
             self._along((node, member), partial(self._fork, held, partial(self.run, node.body)))
-
-    def _tries_order(self, node: c.For) -> bool:
-        return not self._in_trial and Check("order", node.site) in self.modes
 
     def _any_member(self, node: c.For, members: list[tuple[Any, Term]]) -> Term:
         numbers = [v.code(member, node.local.type) for member, _ in members]
@@ -225,6 +226,14 @@ class Executor(Evaluator):
         if self.path is not FALSE:
             self._fork(condition(), one_more)
 
+    def _forget(self, variables: Collection[Variable], locals_: Collection[c.Local]) -> None:
+        for variable in (variable for variable in self.store if variable in variables):
+            self.spend(len(variable.cells))
+            self.store[variable] = tuple(self.oracle(cell, v.codes(variable.type)) for cell in variable.cells)
+        for local in self.locals:
+            if local in locals_ and not local.type.is_set:
+                self.locals[local] = self.oracle(local, v.codes(local.type))
+
     def _summarise(self, node: c.For | c.While, goes_on: Callable[[], Term]) -> None:
         found, outer = effects(node), self.trail
         # Two runs share a summary only where they enter it alike.
@@ -236,12 +245,7 @@ class Executor(Evaluator):
         ]
         self.trail = (outer, node, *inputs, *used)
         self.rough.append(self.path)
-        for variable in (variable for variable in self.store if variable in found.writes):
-            self.spend(len(variable.cells))
-            self.store[variable] = tuple(self.oracle(cell, v.codes(variable.type)) for cell in variable.cells)
-        for local in self.locals:
-            if local in found.binds and not local.type.is_set:
-                self.locals[local] = self.oracle(local, v.codes(local.type))
+        self._forget(found.writes, found.binds)
         more = goes_on()
         exit_ = self.snapshot
         self.path = t.and_(self.path, more)
@@ -336,17 +340,53 @@ class Executor(Evaluator):
         self.restore(start)
         return result
 
-    def _commute(self, node: c.Commute) -> None:
-        def run(*order: c.Block) -> None:
-            for block in order:
-                self._along(block, partial(self.run, block))
+    def _reorder(self, node: c.Reorder) -> None:
+        """Two members that give the same either way round, after whatever may go before, change no result."""
+        for pair, check in node.pairs.items():
+            if check in self.modes and not self._in_trial:
+                found: list[Term] = []
+                self.trial(partial(self._along, node, partial(self._swap, node, pair, found)))
+                self.mark(check, found[0])
 
-        one, other = (
-            self.trial(partial(run, node.first, node.second)),
-            self.trial(partial(run, node.second, node.first)),
+    def _swap(self, node: c.Reorder, pair: tuple[Value, Value] | None, found: list[Term]) -> None:
+        type_, members = node.local.type, self.set(node.among)
+        codes = [self.oracle(side, v.codes(type_)) for side in "ab"]
+        a, b = [v.encode(member, type_) for member in pair] if pair else codes
+        waiting = self._beginning(node, members, pair or ())
+        is_ready = [
+            (t.eq(x, v.encode(m, type_)), self._is_ready(node, m, waiting)) for x in (a, b) for m in waiting
+        ]
+        ready = [t.and_(*both) for both in is_ready]
+        self.path = t.and_(
+            self.path, t.lt(a, b), t.or_(*ready[: len(waiting)]), t.or_(*ready[len(waiting) :])
         )
-        carried = [local for local in self.locals if local in node.carried]
-        self.mark(node.check, may_differ(one, other, carried))
+
+        def run(*order: Term) -> None:
+            for member in order:
+                self.locals[node.local] = member
+                self._along(member, partial(self.run, node.body))
+
+        one, other = self.trial(partial(run, a, b)), self.trial(partial(run, b, a))
+        found.append(may_differ(one, other, [local for local in self.locals if local in node.carried]))
+
+    def _beginning(self, node: c.Reorder, members: v.SetValue, kept: Sequence[Value]) -> v.SetValue:
+        """Runs any allowed beginning without those `kept`, and gives the members that still wait."""
+        free = [m for m in members if m not in kept and node.earlier.get(m, frozenset()).isdisjoint(kept)]
+        waiting, slots = dict(members), len(free) if kept else len(free) - 2
+        if len(free) > _MOST_ORDERED:
+            self._forget(effects(*node.body).writes, node.carried)
+            return waiting | {m: t.and_(members[m], self.oracle(("waits", m), range(2))) for m in free}
+        for slot, (place, member) in product(range(slots), enumerate(free)):
+            picked = t.eq(self.oracle(("slot", slot), range(len(free) + 1)), t.const(place))
+            taken = t.and_(picked, self._is_ready(node, member, waiting))
+            self.locals[node.local] = v.encode(member, node.local.type)
+            self._along((slot, member), partial(self._fork, taken, partial(self.run, node.body)))
+            waiting[member] = t.and_(waiting[member], t.not_(taken))
+        return waiting
+
+    def _is_ready(self, node: c.Reorder, member: Value, waiting: v.SetValue) -> Term:
+        ahead = (waiting.get(other, FALSE) for other in node.earlier.get(member, ()))
+        return t.and_(waiting[member], t.not_(t.or_(*ahead)))
 
 
 def may_differ(

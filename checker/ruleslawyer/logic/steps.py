@@ -19,6 +19,7 @@ from ruleslawyer.model.parts import Check, Variable
 from ruleslawyer.model.types import Value
 
 START, LOOK = -1, -2  # the steps that are no action: the set-up, and the claims and endings of a position
+Mode = str | Check
 _CONCRETE_FUEL = 1_000_000
 _LISTED_MOVES = 2000  # of one action, when asking whether any is open
 
@@ -55,9 +56,9 @@ class System:
         self.raw = list(map(v.encode, game.blank, (cell.type for cell in game.cells)))
         for n in game.free_cells:
             self.raw[n] = t.variable(f"r{n}", v.codes(game.cells[n].type))
-        self._steps: dict[tuple[int, Check | None], Step] = {}
+        self._steps: dict[tuple[int, Mode | None], Step] = {}
 
-    def executor(self, cells: Sequence[Term], trying: Check | None = None) -> Executor:
+    def executor(self, cells: Sequence[Term], trying: Mode | None = None) -> Executor:
         def of(variable: Variable) -> tuple[Term, ...]:
             terms = self.parameters if variable.is_parameter else cells
             return tuple(terms[variable.offset : variable.cells.stop])
@@ -94,6 +95,10 @@ class System:
 
     def holds(self, condition: c.Expr) -> Term:
         return t.and_(*self.evaluate(condition)[::-1])
+
+    def parts(self, condition: c.Expr) -> list[Term]:
+        """Facts that together say that it holds, each of which can be proved and used alone."""
+        return t.conjuncts(t.total(self.holds(condition)))
 
     @cached_property
     def restrictions(self) -> list[tuple[int, Term]]:
@@ -133,8 +138,8 @@ class System:
     def numbers(self) -> range:
         return range(len(self.game.actions))
 
-    def step(self, number: int, trying: Check | None = None) -> Step:
-        """With `trying`, the step also tries that `order` check."""
+    def step(self, number: int, trying: Mode | None = None) -> Step:
+        """With `trying`, the step also tries that `order` check, or has its stores CAPPED."""
         if (number, trying) not in self._steps:
             self._steps[number, trying] = self._look() if number == LOOK else self._move(number, trying)
         return self._steps[number, trying]
@@ -189,7 +194,7 @@ class System:
         run.mark(Check("dead", action.site))
         run.run(action.routine.body)
 
-    def _move(self, number: int, trying: Check | None) -> Step:
+    def _move(self, number: int, trying: Mode | None) -> Step:
         run = self.executor(self.raw if number == START else self.cells, trying)
         run.path = self.allowed if number == START else self.playing
         try:

@@ -180,6 +180,10 @@ def greatest(a: Term, b: Term) -> Term:
     return narrow(ite(le(a, b), b, a), max(a.low, b.low), max(a.high, b.high))
 
 
+def clamp(term: Term, low: int, high: int) -> Term:
+    return least(greatest(term, const(low)), const(high))
+
+
 def within(term: Term, members: Sequence[int]) -> Term:
     runs: list[list[int]] = [[members[0], members[-1]]] if isinstance(members, range) and members else []
     for member in () if runs else members:
@@ -243,8 +247,10 @@ _REBUILD: dict[str, Callable[..., Term]] = {
 class Substitution:
     """Rewrites terms with other terms in place of variables, remembering what it has rewritten."""
 
-    def __init__(self, replace: Callable[[Term], Term]) -> None:
-        self._replace = replace
+    def __init__(
+        self, replace: Callable[[Term], Term], narrowing: Callable[[Term, int, int], Term] = narrow
+    ) -> None:
+        self._replace, self._narrowing = replace, narrowing
         self._done: dict[Term, Term] = {}
 
     def __call__(self, root: Term) -> Term:
@@ -256,7 +262,7 @@ class Substitution:
             elif term.op == "add":
                 done[term] = add(args, term.data[1], term.data[0])
             elif term.op == "narrow":
-                done[term] = narrow(args[0], term.low, term.high)
+                done[term] = self._narrowing(args[0], term.low, term.high)
             elif args:
                 done[term] = arithmetic(term.op, *args)
             else:
@@ -266,6 +272,14 @@ class Substitution:
 
 def replacing(terms: Mapping[Term, Term]) -> Substitution:
     return Substitution(lambda variable: terms.get(variable, variable))
+
+
+def total(root: Term) -> Term:
+    """The same wherever no fault is met, and with one fixed meaning elsewhere.
+
+    Only then may a part of a term be taken out and used by itself, as a guess or as a measure.
+    """
+    return Substitution(lambda variable: variable, clamp)(root)
 
 
 class Valuation:

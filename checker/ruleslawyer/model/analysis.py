@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import assert_never
 from weakref import WeakKeyDictionary
 
 from ruleslawyer.model import code as c
@@ -81,56 +82,82 @@ def _merged(parts: list[Effects]) -> Effects:
 
 
 def _effects(node: c.Node) -> Effects:
-    bound = node.local if isinstance(node, c.Let | c.For | c.Decision | c.Binder) else None
+    bound = node.local if isinstance(node, c.Let | c.For | c.Reorder | c.Decision | c.Binder) else None
     parts = list(children(node))
     if bound is not None:
         parts.remove(bound)
     inner = effects(*parts)
     reads, writes, uses, binds, size = inner.reads, inner.writes, inner.uses, inner.binds, inner.size + 1
-    faults, checks = inner.faults | _own_faults(node), inner.checks
+    faults, checks = inner.faults, inner.checks
     if bound is not None:
         binds |= {bound}
-    match node:
-        case c.Local():
-            uses = frozenset({node})
-        case c.Read(variable=variable) | c.Draw(bag=variable):
-            reads |= {variable}
-        case c.Assign(target=target):
-            writes |= {target.variable}
-        case c.Routine():
-            uses, binds, size = frozenset(), frozenset(), 1
+    if isinstance(node, c.Local):
+        uses = frozenset({node})
+    elif isinstance(node, c.Read):
+        reads |= {node.variable}
+    elif isinstance(node, c.Draw):
+        reads |= {node.bag}
+    elif isinstance(node, c.Assign):
+        writes |= {node.target.variable}
+    elif isinstance(node, c.Routine):
+        uses, binds, size = frozenset(), frozenset(), 1
+    if isinstance(node, c.Expr):
+        faults |= _own_faults(node)
     if isinstance(node, c.Statement):
-        checks = checks.union(_own_checks(node), (Check(kind, node.site) for kind in faults))
-        faults = frozenset()
+        checks = checks.union(_own_checks(node))
+    if isinstance(node, c.Statement | c.Branch):
+        checks, faults = checks.union(Check(kind, node.site) for kind in faults), frozenset()
     if isinstance(node, c.Require | c.Status):  # a fault in these is no finding, but a rule is still used
         checks = frozenset(check for check in checks if check.kind == "dead" and isinstance(node, c.Require))
     decides, ends = inner.decides or isinstance(node, c.Decision), inner.ends or isinstance(node, c.End)
     return Effects(reads, writes, uses, binds, faults, checks, decides, ends, size)
 
 
-def _own_faults(node: c.Node) -> set[str]:
+def _own_faults(node: c.Expr) -> set[str]:
     match node:
         case c.Fit(value=value, wanted=wanted):
             gap = {"gap"} if value.type.optional and not wanted.optional else set()
             return gap if wanted.covers(value.type) else gap | {"range"}
-        case c.Arithmetic(hazard=c.Hazard()):
-            return {"range"}
-        case c.Lookup(hazard=c.Hazard()) | c.Fold(hazard=c.Hazard()) | c.Draw():
-            return {"gap"}
-        case c.Select(among=among, filter=condition):
-            listed = among.value if isinstance(among, c.Const) and isinstance(among.value, tuple) else ()
-            return set() if None in listed or (listed and is_const(condition, True)) else {"gap"}
-    return set()
+        case c.Arithmetic():
+            return {"range"} if node.hazard else set()
+        case c.Lookup() | c.Fold():
+            return {"gap"} if node.hazard else set()
+        case c.Const() | c.Local() | c.Relaxed() | c.Read() | c.Call() | c.Status() | c.Distance():
+            return set()
+        case c.Sum() | c.Extreme() | c.Compare() | c.Not() | c.Logic() | c.Cases():
+            return set()
+        case c.SetOf() | c.Interval() | c.Member():
+            return set()
+        case _:
+            assert_never(node)
 
 
 def _own_checks(node: c.Statement) -> list[Check]:
     match node:
-        case c.Note(check=check) | c.Commute(check=check):
-            return [check]
-        case c.Halt(kind=kind):
-            return [Check(kind, node.site)]
-        case c.While(body=body):
-            return [Check("loop", node.site)] + [Check("unbounded", node.site)] * effects(*body).decides
-        case c.Select() if node.criteria or not is_const(node.by_players, True):
-            return [Check("tie", node.site)]
-    return []
+        case c.Note():
+            return [node.check]
+        case c.Reorder():
+            return list(node.pairs.values())
+        case c.Halt():
+            return [Check(node.kind, node.site)]
+        case c.While():
+            kinds = ["loop", "unbounded"] if effects(*node.body).decides else ["loop"]
+            return [Check(kind, node.site) for kind in kinds]
+        case c.Draw():
+            return [Check("gap", node.site)]
+        case c.Select():
+            checks = []
+            if not (isinstance(node.among, c.Const) and node.among.value and is_const(node.filter, True)):
+                checks.append(Check("gap", node.site))
+            if node.criteria or not is_const(node.by_players, True):
+                checks.append(Check("tie", node.site))
+            return checks
+        case c.Let() | c.Assign() | c.If() | c.For() | c.Do() | c.End() | c.Require() | c.Roll():
+            return []
+        case _:
+            assert_never(node)
+
+
+def may_overflow(loop: c.While) -> bool:
+    """Whether a number that the loop stores may leave its type."""
+    return any(isinstance(node, c.Fit) and node.stored for node in descendants(loop.body))

@@ -19,6 +19,8 @@ Constant = Value | tuple[Value, ...]
 # Cell 0 of a position records a `win` or `lose` statement. The endings can also give STOPPED.
 PLAYING, WON, LOST, STOPPED = range(4)
 RELAXED = "relaxed"  # the mode in which nothing can lose the game
+REST = "the other rules"  # the last member of an event's `Reorder`
+CAPPED = "capped"  # the mode in which a number that is stored stops at the bounds of its type
 
 
 @dataclass_transform(frozen_default=True, eq_default=False)
@@ -37,30 +39,28 @@ class Hazard:
     what: str
 
 
-class Expr(Node):
+class _Typed(Node):
     type: Type
 
 
-class Const(Expr):
+class Const(_Typed):
     value: Constant
 
 
-class Local(Expr):
+class Local(_Typed):
     name: str
 
 
-class Mode(Expr):
-    """True while the game is RELAXED, or while an `order` check is being tried."""
-
-    key: str | Check
+class Relaxed(_Typed):
+    """True while the game is RELAXED."""
 
 
-class Read(Expr):
+class Read(_Typed):
     variable: Variable
     indices: tuple[Expr, ...]
 
 
-class Lookup(Expr):
+class Lookup(_Typed):
     """An entry of a fixed table. With a hazard, entries are missing, which is a gap."""
 
     entries: Mapping[tuple[int, ...], Constant]
@@ -68,20 +68,21 @@ class Lookup(Expr):
     hazard: Hazard | None
 
 
-class Fit(Expr):
+class Fit(_Typed):
     """`value`, which must lie in `wanted`: a gap if it is none, else out of range."""
 
     value: Expr
     wanted: Type
     hazard: Hazard
+    stored: bool = False  # it is a number on its way into a state or a `var`, which a cap could hold back
 
 
-class Sum(Expr):
+class Sum(_Typed):
     operands: tuple[Expr, ...]
     signs: tuple[int, ...]
 
 
-class Arithmetic(Expr):
+class Arithmetic(_Typed):
     """`*`, `/` or `%`. With a hazard, the divisor may be zero."""
 
     operator: str
@@ -90,47 +91,47 @@ class Arithmetic(Expr):
     hazard: Hazard | None = None
 
 
-class Extreme(Expr):
+class Extreme(_Typed):
     """`min`, `max` or `abs`."""
 
     operator: str
     operands: tuple[Expr, ...]
 
 
-class Compare(Expr):
+class Compare(_Typed):
     operator: str
     left: Expr
     right: Expr
 
 
-class Not(Expr):
+class Not(_Typed):
     operand: Expr
 
 
-class Logic(Expr):
+class Logic(_Typed):
     """`and` or `or`, stopping early."""
 
     operator: str
     operands: tuple[Expr, ...]
 
 
-class Cases(Expr):
+class Cases(_Typed):
     conditions: tuple[Expr, ...]
     results: tuple[Expr, ...]  # one more than the conditions
 
 
-class SetOf(Expr):
+class SetOf(_Typed):
     """An item that is itself a set gives all its members."""
 
     items: tuple[Expr, ...]
 
 
-class Interval(Expr):
+class Interval(_Typed):
     low: Expr
     high: Expr
 
 
-class Member(Expr):
+class Member(_Typed):
     value: Expr
     among: Expr
 
@@ -141,7 +142,7 @@ class Binder(Node):
     filter: Expr
 
 
-class Fold(Expr):
+class Fold(_Typed):
     """With a hazard, a `min` or `max` that may have nothing to look at."""
 
     operator: str
@@ -150,7 +151,7 @@ class Fold(Expr):
     hazard: Hazard | None = None
 
 
-class Distance(Expr):
+class Distance(_Typed):
     """Steps between two spaces, entering only those that `passable` binds."""
 
     board: Board
@@ -159,24 +160,21 @@ class Distance(Expr):
     passable: Binder
 
 
-class Call(Expr):
+class Call(_Typed):
     routine: Routine
     arguments: tuple[Expr, ...]
 
 
-class Status(Expr):
+class Status(_Typed):
     """What the endings say of the position, for questions: STOPPED where they run into a fault."""
 
     endings: Routine
 
 
-class Statement(Node):
+class _Sited(Node):
     """A fault in any of a statement's own expressions is reported at `site`."""
 
     site: int
-
-
-Block = tuple[Statement, ...]
 
 
 class Routine(Node):
@@ -188,55 +186,55 @@ class Routine(Node):
     result: Expr | None = None
 
 
-class Let(Statement):
+class Let(_Sited):
     """Binds a local, or assigns it again."""
 
     local: Local
     value: Expr
 
 
-class Assign(Statement):
+class Assign(_Sited):
     target: Read
     value: Expr
 
 
-class Branch(Statement):
+class Branch(_Sited):
     condition: Expr
     body: Block
 
 
-class If(Statement):
+class If(_Sited):
     branches: tuple[Branch, ...]
     otherwise: Block = ()
 
 
-class While(Statement):
+class While(_Sited):
     condition: Expr
     body: Block
 
 
-class For(Statement):
+class For(_Sited):
     local: Local
     among: Expr
     body: Block
 
 
-class Do(Statement):
+class Do(_Sited):
     routine: Routine
     arguments: tuple[Expr, ...]
 
 
-class End(Statement):
+class End(_Sited):
     status: int
 
 
-class Note(Statement):
+class Note(_Sited):
     """Leaves a mark and goes on."""
 
     check: Check
 
 
-class Halt(Statement):
+class Halt(_Sited):
     """Stops play at a ruling or at the endings. For a contradiction, `flags` tell which `rules` apply."""
 
     kind: str
@@ -244,33 +242,39 @@ class Halt(Statement):
     flags: tuple[Expr, ...] = ()
 
 
-class Require(Statement):
+class Require(_Sited):
     """An `assume`: a start that fails it does not exist."""
 
     condition: Expr
 
 
-class Commute(Statement):
-    """Leaves `check` if the two blocks differ when run the other way round. Changes nothing."""
+class Reorder(_Sited):
+    """Tries `body` for the members of `among` in every allowed order, and changes nothing.
 
-    check: Check
-    first: Block
-    second: Block
-    carried: frozenset[Local] = frozenset()  # each `var` from outside that they assign
+    The members are the rounds of a loop or the rules of an event. Where swapping two of them changes the
+    result, it leaves their check in `pairs`; a loop has one check, under the key none, for any two.
+    """
+
+    local: Local
+    among: Expr
+    body: Block
+    pairs: Mapping[tuple[Value, Value] | None, Check]
+    earlier: Mapping[Value, frozenset[Value]]  # the members that have to go before each
+    carried: frozenset[Local] = frozenset()  # each `var` from outside that the body assigns
 
 
-class Decision(Statement):
+class _Deciding(_Sited):
     """A point where a play can go several ways."""
 
     local: Local
 
 
-class Roll(Decision):
+class Roll(_Deciding):
     faces: tuple[int, ...]
     weights: tuple[int, ...]
 
 
-class Draw(Decision):
+class Draw(_Deciding):
     """Picks from the last index of `bag`, weighted by the counts."""
 
     bag: Variable
@@ -284,10 +288,21 @@ class Criterion(Node):
     highest: bool
 
 
-class Select(Decision):
+class Select(_Deciding):
     """`choose` and `select`. Several candidates left are a tie unless `by_players` holds."""
 
     among: Expr
     filter: Expr
     criteria: tuple[Criterion, ...]
     by_players: Expr
+
+
+# Unions, so that mypy holds every `match` over the core to all of its kinds.
+Expr = (
+    Const | Local | Relaxed | Read | Lookup | Fit | Sum | Arithmetic | Extreme | Compare | Not | Logic | Cases
+    | SetOf | Interval | Member | Fold | Distance | Call | Status
+)  # fmt: skip
+Decision = Roll | Draw | Select
+Statement = Let | Assign | If | While | For | Do | End | Note | Halt | Require | Reorder | Decision
+Fallible = Fit | Arithmetic | Lookup | Fold | Halt | Draw | Select | While  # where a play can meet a fault
+Block = tuple[Statement, ...]

@@ -18,22 +18,21 @@ def typical_work(nodes: Iterable[c.Node]) -> list[float]:
     @cache
     def work(node: c.Node) -> float:
         parts = list(map(work, children(node)))
-        match node:
-            case c.Logic() | c.If():
-                return sum(part / 2**place for place, part in enumerate(parts[:30]))
-            case c.Branch() | c.Cases():
-                return parts[0] + sum(parts[1:]) / 2
-            case c.Fold(binders=binders):
-                total = work(node.body)
-                for binder in reversed(binders):
-                    total = rounds(binder.among) * (work(binder.filter) + total)
-                return total
-            case c.For(among=among) | c.Select(among=among):
-                return rounds(among) * sum(parts)
-            case c.While():
-                return _TYPICAL_ROUNDS * sum(parts)
-            case c.Commute():
-                return 0
+        if isinstance(node, c.Logic | c.If):
+            return sum(part / 2**place for place, part in enumerate(parts[:30]))
+        if isinstance(node, c.Branch | c.Cases):
+            return parts[0] + sum(parts[1:]) / 2
+        if isinstance(node, c.Fold):
+            total = work(node.body)
+            for binder in reversed(node.binders):
+                total = rounds(binder.among) * (work(binder.filter) + total)
+            return total
+        if isinstance(node, c.For | c.Select):
+            return rounds(node.among) * sum(parts)
+        if isinstance(node, c.While):
+            return _TYPICAL_ROUNDS * sum(parts)
+        if isinstance(node, c.Reorder):
+            return 0
         return 1 + sum(parts)
 
     return list(map(work, nodes))

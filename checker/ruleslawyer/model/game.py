@@ -65,6 +65,7 @@ class Question:
     game: Game
     name: str = ""
     expect: str | None = None
+    clash: str = ""  # how its `with` contradicts the settings in force, which `game` keeps
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +95,7 @@ class Game:
     files: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()  # on what was read but may not be what the author meant
     starts_anywhere: bool = False  # no state keeps its starting value
+    is_one_event: bool = False  # `setup` is the block of a question's `after:`, and no action follows
 
     @cached_property
     def cells(self) -> tuple[Cell, ...]:
@@ -135,6 +137,12 @@ class Game:
                 found -= {Check("wording", parameter.site), Check("unprinted", parameter.site)}
         whole = ["stuck"] * self.can_end + ["softlock", "unwinnable"] * self.can_win
         return (*sorted(found, key=lambda check: (check.site, check)), *map(Check, whole))
+
+    @cached_property
+    def loops(self) -> dict[int, c.While]:
+        """Each `while`, by its site."""
+        code = descendants([self.setup, *self.actions])
+        return {node.site: node for node in code if isinstance(node, c.While)}
 
     @cached_property
     def weight(self) -> float:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -124,6 +125,33 @@ def ascending(members: Iterable[int]) -> Sequence[int]:
 def in_order(values: Iterable[Value]) -> tuple[Value, ...]:
     """A set as the engines hold it: ascending, with none last."""
     return tuple(sorted(set(values), key=lambda value: (value is None, value)))
+
+
+class Faces(tuple[Value, ...]):
+    """A fixed set that is also a die whose faces are not all equally likely."""
+
+    weights: Counter[Value]
+
+
+def weights_of(members: Sequence[Value]) -> Counter[Value]:
+    return members.weights if isinstance(members, Faces) else Counter(members)
+
+
+def weighted(weights: Counter[Value]) -> tuple[Value, ...]:
+    """The set of these values, which remembers the weights if one is above 1."""
+    if max(weights.values(), default=1) == 1:
+        return in_order(weights)
+    faces = Faces(in_order(weights))
+    faces.weights = weights
+    return faces
+
+
+def set_union(sets: Iterable[Sequence[Value]], singles: Iterable[Value] = ()) -> tuple[Value, ...]:
+    """A value that is written twice weighs twice as much. Sets that overlap add no weight."""
+    weights = Counter[Value]()
+    for members in sets:
+        weights |= weights_of(members)
+    return weighted(weights + Counter(singles))
 
 
 def numbers(low: int, high: int) -> Type:

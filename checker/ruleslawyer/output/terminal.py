@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from textwrap import fill
 
 from ruleslawyer.output.words import counted, facts, is_play, numbered, odds, sampled, settings, turn
-from ruleslawyer.results import NOTES, Answer, Checked, Finding, Line, Result
+from ruleslawyer.results import NOT_ASKED, NOTES, Answer, Checked, Finding, Line, Result
 
 ENDINGS = {"won": "The game is won.", "lost": "The game is lost.", "stopped": "Play stops at a fault."}
 _WIDTH = 110
@@ -85,6 +85,8 @@ def _group(found: Finding) -> str:
 
 
 def _expectation(given: Answer) -> str:
+    if given.failed or given.answer == NOT_ASKED:
+        return f"{given.name}: {given.answer}. {given.reason}"
     verdict = {True: "as expected", False: "NOT as expected", None: "not settled"}[given.as_expected]
     return f"{given.name}: {given.answer}, {verdict}" + f' ("{given.expected}")' * (not given.as_expected)
 

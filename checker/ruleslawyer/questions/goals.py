@@ -1,7 +1,7 @@
 """A question's expression as a function of the position."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, assert_never
 
 from ruleslawyer.errors import Span, refusal
 from ruleslawyer.model import code as c
@@ -35,20 +35,24 @@ def _explained(game: Game, stop: Stop) -> tuple[str, str]:
     """What went wrong, and its mend."""
     ruling = "".join(game.sites[stop.check.site].rules[:1])
     guard = "Mend the rule that leads there, or ask only where it is safe, as in `x != none and x > 1`."
+    what = stop.detail.what
     match stop.detail.node:
         case c.Halt(kind="contradiction"):
             return f"the rules give `{ruling}` two values", "Say which rule wins, with `overrides`."
         case c.Halt():
             return f"no rule decides `{ruling}`", "Add the missing case, or ask only where a rule applies."
-        case c.Lookup(hazard=c.Hazard(what=what)):
+        case c.Lookup():
             return f"the table {what} has no entry", "Add the entry, or ask only where there is one."
-        case c.Arithmetic(hazard=c.Hazard(what=what)):
+        case c.Arithmetic():
             return f"the divisor {what} is zero", "Guard it, as in `x != 0 and 6 / x > 1`."
-        case c.Fold(hazard=c.Hazard(what=what)):
+        case c.Fold():
             return f"the {what} has nothing to look at", "Guard it with `any`."
         case c.Fit(hazard=hazard):
             return f"{hazard.what} is {'out of range' if stop.check.kind == 'range' else 'none'}", guard
-    return f"play meets a fault ({stop.check.kind})", guard
+        case c.Draw() | c.Select() | c.While():
+            return f"play meets a fault ({stop.check.kind})", guard
+        case _:
+            assert_never(stop.detail.node)
 
 
 def caveats(world: World, marks: Iterable[Check]) -> tuple[str, ...]:

@@ -6,24 +6,29 @@ from dataclasses import replace
 from random import Random
 
 from ruleslawyer.bench import Bench
-from ruleslawyer.logic import terms as t
 from ruleslawyer.logic.expressions import TooLarge
 from ruleslawyer.logic.steps import START
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
-from ruleslawyer.model.game import Game, Question
-from ruleslawyer.model.parts import ASKED_SITE, Variable
+from ruleslawyer.model.game import Game, Question, Settings
+from ruleslawyer.model.parts import ASKED_SITE, Check, Variable
 from ruleslawyer.model.types import BOOL
 from ruleslawyer.questions.goals import asking
 from ruleslawyer.questions.reach import Reach
 from ruleslawyer.questions.sampling import endless_line, estimate
 from ruleslawyer.questions.tables import Case
 from ruleslawyer.results import UNKNOWN
+from ruleslawyer.run.graph import Budget
 from ruleslawyer.run.lines import end_of, replay
+from ruleslawyer.run.trials import TRIAL_WORK
 from ruleslawyer.setups.choices import Cube
+from ruleslawyer.setups.classes import classes
 from ruleslawyer.solve import loops
+from ruleslawyer.solve.bounded import BoundedSearch
 from ruleslawyer.solve.prover import Prover
 from ruleslawyer.solve.solver import Unknown
+from ruleslawyer.solve.targets import targets
+from ruleslawyer.witness.exhibit import Exhibit
 
 _OPPOSITE = {"yes": "no", "no": "yes"}
 
@@ -181,9 +186,9 @@ def _terminates(reach: Reach, within: Sequence[Cube]) -> Iterator[Case]:
             cube, reason="No count was found that every action uses up, and no play that goes in circles."
         )
         with suppress(Unknown, TooLarge):
-            prover = Prover(system, reach.effort, [*t.conjuncts(bench.setups.matches(cube)), *reach.facts])
+            prover = Prover(system, reach.effort, reach.facts, bench.setups.matches(cube))
             prover.allow(6)
-            steps = [system.step(number) for number in (START, *system.numbers)]
+            steps = [system.step(number, c.CAPPED) for number in (START, *system.numbers)]
             rounds_end = all(
                 loops.is_bounded(prover, step, round_) for step in steps for round_ in step.rounds
             )
@@ -192,7 +197,27 @@ def _terminates(reach: Reach, within: Sequence[Cube]) -> Iterator[Case]:
                 case = Case(
                     cube, "yes", "Every action uses up something that never comes back, as Z3 has proved."
                 )
-        if case.answer == UNKNOWN and reach.searching:
-            yield from endless_line(bench, case, Random(reach.effort), reach.effort)
-        else:
-            yield case
+        for part in _endless_loops(reach, case) if case.answer == UNKNOWN and reach.proving else [case]:
+            if part.answer == UNKNOWN and reach.searching:
+                yield from endless_line(bench, part, Random(reach.effort), reach.effort)
+            else:
+                yield part
+
+
+def _endless_loops(reach: Reach, unsettled: Case) -> Iterator[Case]:
+    """`no` for the settings in which a short play gets into a loop that cannot end."""
+    bench, system = reach.bench, reach.bench.system(reach.effort)
+    search = BoundedSearch(system, reach.effort)
+
+    def settle(cube: Cube, settings: Settings) -> tuple[Cube, Case]:
+        for check in (Check("loop", site) for site in bench.game.loops):
+            lead, _ = search.find(targets(system, check), bench.setups.matches(dict(enumerate(settings))))
+            if lead and lead.is_play:
+                exhibit = Exhibit(bench, check, settings, None, Budget(TRIAL_WORK))
+                if (end := end_of(exhibit.world, lead.line)) and exhibit.shown(end, lead.last):
+                    reason = "After this line, a move can begin that never ends."
+                    return exhibit.world.parameters_read, Case(cube, "no", reason, lead.line)
+        return cube, unsettled
+
+    for cube, case in classes(bench.setups, settle, Budget(200 * reach.effort), [unsettled.cube]):
+        yield replace(case or unsettled, cube=cube)

@@ -7,16 +7,18 @@ from itertools import count
 
 from ruleslawyer.bench import Bench
 from ruleslawyer.effort import Effort
+from ruleslawyer.errors import RulesError, refusal
 from ruleslawyer.model import build
 from ruleslawyer.model.game import Position, Question
 from ruleslawyer.questions.exact import exact_cases
 from ruleslawyer.questions.goals import asking
 from ruleslawyer.questions.tables import Case, table
-from ruleslawyer.results import UNKNOWN, Answer, Row
+from ruleslawyer.results import NOT_ASKED, UNKNOWN, Answer, Row
 from ruleslawyer.run.lines import end_of, replay
 from ruleslawyer.search.detours import without_detours
 from ruleslawyer.search.guides import is_legend
 from ruleslawyer.setups.choices import Cube
+from ruleslawyer.stack import deep_stack
 from ruleslawyer.witness import narration, shrinking
 from ruleslawyer.workers import OutOfTime, Pool, why_stopped
 
@@ -27,7 +29,11 @@ _SCOUTING = (3, 6, 6, 6, 6)  # the efforts of the rounds that only search
 Job = Callable[[Sequence[Cube], Bench], Iterator[list[Case]]]
 
 
+@deep_stack()
 def ask(question: Question, effort: Effort, seed: int = 0) -> Answer:
+    if question.clash:
+        message = f"`{question.name}` cannot be asked. {question.clash}"
+        raise refusal(question.span, message, f"Change --set, or ask `{question.text}` itself.")
     game = question.game
     cases, notes = [Case({}, reason="The run ended before any engine had finished.")], list[str]()
     with Pool[list[Case]](game, effort.workers, effort.seconds, effort.tick) as pool:
@@ -95,6 +101,18 @@ def answer_alone(question: Question, engines: Sequence[str], level: int, _: Benc
 def unanswered(question: Question) -> Answer:
     return Answer(
         question.text, UNKNOWN, "The run ended before it.", name=question.name, expected=question.expect
+    )
+
+
+def not_asked(question: Question) -> Answer:
+    reason = question.clash or "The settings or errata in force rule its own settings out."
+    return Answer(question.text, NOT_ASKED, reason, name=question.name)
+
+
+def failed(question: Question, error: RulesError) -> Answer:
+    reason = " ".join(f"{problem.span}: {problem.message} {problem.mend}" for problem in error.problems[:3])
+    return Answer(
+        question.text, "failed", reason.strip(), name=question.name, expected=question.expect, failed=True
     )
 
 

@@ -39,6 +39,8 @@ from ruleslawyer.witness import narration
 _SEARCH_WORK = 600_000  # moves of a toy game, at effort 1
 _MOVES_PER_QUESTION = 100_000  # what a hard question to Z3 costs, in those
 _LINES_KEPT = 6
+_QUICK_PROOF = 0.1  # hard questions
+_BY_INDUCTION = "Z3 has proved by induction that no play gets there."
 _CAUTION = "Plays that a fault stops count as neither won nor lost; `check` lists such faults."
 
 
@@ -82,6 +84,8 @@ class Reach:
             if found := self._replayed(goal, replace(line, settings=settings)):
                 return found
         self.budget.spend(1)
+        if self.proving and (proved := self._proved_quickly(goal, cube)):
+            return cube, proved
         search = self._search(goal, world, start, self.work / 6) if self.proving else seek.Result()
         if not search.found and self.proving:
             if isinstance(outcome := self._prove(goal, cube), Case):
@@ -155,10 +159,24 @@ class Reach:
         system = self.bench.system(self.effort)
         prover = Prover(system, self.effort)
         prover.allow(8)
-        hunches = [part for hunch in self.hunches for part in t.conjuncts(system.holds(hunch))]
+        hunches = [part for hunch in self.hunches for part in system.parts(hunch)]
         return invariants(
             prover, [*guesses.stated(system), *hunches, *guesses.inferred(system, self.samples)]
         )
+
+    def _proved_quickly(self, goal: c.Expr, cube: Cube) -> Case | None:
+        """A proof that costs less than a search goes first, and needs no guessed facts."""
+        if self.bench.game.is_heavy:
+            return None
+        system = self.bench.system(self.effort)
+        prover = Prover(system, self.effort, among=self.bench.setups.matches(cube))
+        prover.allow(_QUICK_PROOF)
+        with suppress(Unknown, TooLarge):
+            value, defined = system.evaluate(goal)
+            target = at_position(t.or_(value, t.not_(defined)))
+            if isinstance(Induction(prover, system.step(START)).prove([target]), Proof):
+                return Case(cube, "no", _BY_INDUCTION, notes=(_CAUTION,))
+        return None
 
     def _prove(self, goal: c.Expr, cube: Cube) -> Case | Line | None:
         """That no settings in the cube reach the goal; or a line under some that do."""
@@ -167,7 +185,7 @@ class Reach:
         with suppress(TooLarge):
             value, defined = system.evaluate(goal)
             target = at_position(t.or_(value, t.not_(defined)))
-            prover = Prover(system, self.effort, t.conjuncts(among))
+            prover = Prover(system, self.effort, among=among)
             prover.allow(2)
             try:
                 if not prover.model(target.step, target.condition):
@@ -182,9 +200,7 @@ class Reach:
                     0.02 + (allowed - prover.budget.left) / QUESTION_WORK
                 )
             if isinstance(outcome, Proof):
-                return Case(
-                    cube, "no", "Z3 has proved by induction that no play gets there.", notes=(_CAUTION,)
-                )
+                return Case(cube, "no", _BY_INDUCTION, notes=(_CAUTION,))
             return played(system, outcome.steps, outcome.target, outcome.final).line
         return None
 

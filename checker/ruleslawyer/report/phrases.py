@@ -23,7 +23,7 @@ from ruleslawyer.report.contents import (
     Verification,
     Winnable,
 )
-from ruleslawyer.results import Answer, Checked, Finding, Result
+from ruleslawyer.results import NOT_ASKED, Answer, Checked, Finding, Result
 from ruleslawyer.rulebook.links import SourceLink
 from ruleslawyer.rulebook.text import written
 from ruleslawyer.witness.exhibit import REREADINGS
@@ -148,6 +148,8 @@ def status(entry: Entry, report: Report) -> tuple[str, str]:
 
 
 def expectation(answer: Answer) -> str:
+    if answer.failed or answer.answer == NOT_ASKED:
+        return answer.reason
     if answer.as_expected is False:
         return f"NOT as expected ({answer.expected})"
     return "as expected" if answer.as_expected else f"not settled (expected: {answer.expected})"

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ruleslawyer.api import Rules
-from ruleslawyer.effort import Effort
+from ruleslawyer.effort import Effort, in_time
 from ruleslawyer.errors import RulesError
 from ruleslawyer.model.game import Game, Question
 from ruleslawyer.output.words import facts
-from ruleslawyer.questions.plan import unanswered
+from ruleslawyer.questions.plan import failed, not_asked, unanswered
 from ruleslawyer.report import faults
 from ruleslawyer.report.contents import Amended, Covered, Report
 from ruleslawyer.report.entries import Source, entries
@@ -75,7 +76,9 @@ class _Work:
             try:
                 self.answers[question.name] = self.schedule.ask(share, question)
             except RulesError as error:  # its own settings may allow no start
-                self.answers[question.name] = replace(unanswered(question), reason=refused(error))
+                self.answers[question.name] = (
+                    not_asked(question) if question.clash else failed(question, error)
+                )
 
     def try_errata(self) -> None:
         if not self.trials:
@@ -152,13 +155,13 @@ def _versions(
     versions: dict[tuple[str, ...], Loaded] = {}
     kept = schedule.seconds * (1 - _LOADING)
     for errata in dict.fromkeys(wanted):
-        if schedule.seconds < kept:
-            schedule.cut_short = True
-            break
         try:
-            versions[errata] = load(errata)
+            versions[errata] = in_time(partial(load, errata), schedule.seconds - kept)
         except RulesError as error:
             versions[errata] = error
+        except TimeoutError:
+            schedule.cut_short = True
+            break
     return versions
 
 

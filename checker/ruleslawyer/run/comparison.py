@@ -21,6 +21,7 @@ class Difference:
     other: Hashable
     odds: tuple[Fraction, Fraction] | None = None
     moves: bool = False
+    orders: tuple[Sequence[str], Sequence[str]] = ((), ())  # of an `order` check, what ran in each
 
 
 class Outcomes:
@@ -43,13 +44,26 @@ class Outcomes:
         if self.graph.rounds and any(check.kind == "loop" for check, _ in self.graph.loop_faults()):
             self.ends.append(ENDLESS)
 
+    @property
+    def has_choice(self) -> bool:
+        return Kind.CHOICE in self.graph.kinds
+
+    def odds(self) -> dict[Hashable, Fraction]:
+        """The chance of each end; with a choice on the way, 1 for each."""
+        if self.has_choice or len(self.ends) == 1:
+            return dict.fromkeys(self.ends, Fraction(1))
+        odds: dict[Hashable, Fraction] = dict(outcome_odds(self.graph, self.root).items())
+        if ENDLESS in self.ends:
+            odds[ENDLESS] = Fraction(1) - sum(chance for end, chance in odds.items() if end != ENDLESS)
+        return odds
+
     def difference(self, other: "Outcomes") -> Difference | None:
         ours, theirs = set(self.ends), set(other.ends)
         if ours != theirs:
             one = next((end for end in self.ends if end not in theirs), self.ends[0])
             return Difference(one, next((end for end in other.ends if end not in ours), other.ends[0]))
-        if len(ours) == 1 or Kind.CHOICE in self.graph.kinds or Kind.CHOICE in other.graph.kinds:
+        if len(ours) == 1 or self.has_choice or other.has_choice:
             return None
-        mine, yours = outcome_odds(self.graph, self.root), outcome_odds(other.graph, other.root)
-        uneven = (end for end in self.ends if end in mine and end in yours and mine[end] != yours[end])
+        mine, yours = self.odds(), other.odds()
+        uneven = (end for end in self.ends if mine[end] != yours[end])
         return next((Difference(end, end, (mine[end], yours[end])) for end in uneven), None)

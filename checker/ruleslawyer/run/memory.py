@@ -22,7 +22,7 @@ def key_for(expr: c.Expr) -> Key | None:
     if found.checks or not cells:
         return None
     nodes = list(descendants([expr]))
-    if any(isinstance(node, c.Mode | c.Status) for node in nodes):
+    if any(isinstance(node, c.Relaxed | c.Status) for node in nodes):
         return None
     rounds = sum(_rounds(node) for node in nodes if isinstance(node, c.Fold))
     return itemgetter(*cells) if rounds >= max(_FEWEST_ROUNDS, len(cells) / _CELLS_PER_ROUND) else None

@@ -71,17 +71,9 @@ class Program:
     def _loop(self, parameter: c.Local, unbound: set[c.Local], tests: list[c.Expr], cx: Context) -> list[str]:
         """The head of a loop over a parameter, or only over the values of it that the next test names."""
         writer, values = self._writer, parameter.type.values
-        match tests[:1]:
-            case [
-                c.Member(value=subject, among=named) | c.Compare(operator="==", left=subject, right=named)
-            ] if subject is parameter and not effects(named).uses & unbound:
-                pass
-            case [c.Compare(operator="==", left=named, right=subject)] if (
-                subject is parameter and not effects(named).uses & unbound
-            ):
-                pass
-            case _:
-                return [f"for {writer.local(parameter)} in {writer.held(values)}:"]
+        named = _named_values(tests[0], parameter) if tests else None
+        if named is None or effects(named).uses & unbound:
+            return [f"for {writer.local(parameter)} in {writer.held(values)}:"]
         tests.pop(0)
         source = writer.expr(named, cx) if named.type.is_set else f"({writer.expr(named, cx)},)"
         if named.type.optional or not parameter.type.covers(named.type):
@@ -90,6 +82,15 @@ class Program:
             *_guarded("t", source, "()", not effects(named).quiet),
             f"for {writer.local(parameter)} in t:",
         ]
+
+
+def _named_values(test: c.Expr, parameter: c.Local) -> c.Expr | None:
+    """The set that the test looks for the parameter in, or the value that it compares it with."""
+    if isinstance(test, c.Member) and test.value is parameter:
+        return test.among
+    if isinstance(test, c.Compare) and test.operator == "==" and parameter in (test.left, test.right):
+        return test.right if test.left is parameter else test.left
+    return None
 
 
 def _guarded(name: str, source: str, otherwise: str, can_fail: bool) -> list[str]:

@@ -7,6 +7,7 @@ In it `s` is the state, `P` the parameters, `t` a scratch value and `at` the sit
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import assert_never
 
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
@@ -99,8 +100,8 @@ class ExpressionWriter:
                 return self.held(value, repr(value)) if isinstance(value, tuple) else repr(value)
             case c.Local():
                 return cx.standins.get(expr) or self.local(expr)
-            case c.Mode(key=key):
-                return f"({self.held(key, key)} in MODES)"
+            case c.Relaxed():
+                return f"({self.held(c.RELAXED, c.RELAXED)} in MODES)"
             case c.Read(variable=variable):
                 cell = self.cell(variable, expr.indices, cx)
                 if variable.is_parameter and is_literal(cell) and int(cell) in self.pins:
@@ -108,12 +109,8 @@ class ExpressionWriter:
                 return f"{'P' if variable.is_parameter else 's'}[{cell}]"
             case c.Lookup():
                 return self._lookup(expr, cx)
-            case c.Fit(wanted=wanted):
-                value_ = of(expr.value)
-                if is_literal(value_) and wanted.holds(literal(value_)):
-                    return value_
-                test = self._within(f"(t := {value_})", expr.value.type, wanted)
-                return f"(t if {test} else fail({self.held(expr)}, {cx.at}, t))"
+            case c.Fit():
+                return self.fit(expr, cx, f"fail({self.held(expr)}, {cx.at}, t)")
             case c.Sum():
                 terms = [
                     ("+ " if s > 0 else "- ") + of(e) for e, s in zip(expr.operands, expr.signs, strict=True)
@@ -159,7 +156,14 @@ class ExpressionWriter:
                 return self._call(expr, cx)
             case c.Status():
                 return "status(s)"
-        raise AssertionError(expr)
+            case _:
+                assert_never(expr)
+
+    def fit(self, expr: c.Fit, cx: Context, otherwise: str) -> str:
+        value = self.expr(expr.value, cx)
+        if is_literal(value) and expr.wanted.holds(literal(value)):
+            return value
+        return f"(t if {self._within(f'(t := {value})', expr.value.type, expr.wanted)} else {otherwise})"
 
     def cell(self, variable: Variable, indices: Sequence[c.Expr], cx: Context) -> str:
         offset, terms = variable.offset, []

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import assert_never
 
 from ruleslawyer.model import code as c
-from ruleslawyer.model.analysis import effects
+from ruleslawyer.model.analysis import effects, may_overflow
 from ruleslawyer.model.build import is_const
 from ruleslawyer.model.types import Value
 from ruleslawyer.run.python_expressions import Context, ExpressionWriter, indented, is_pure, leading_arguments
@@ -19,6 +20,7 @@ class _Flow:
     bound: frozenset[c.Local]
     later: frozenset[c.Local] = frozenset()
     in_trial: bool = False
+    is_capped: bool = False
 
     def then(self, *nodes: c.Node) -> "_Flow":
         return replace(self, later=self.later | effects(*nodes).uses)
@@ -56,7 +58,7 @@ class StatementWriter(ExpressionWriter):
         return lines
 
     def _tuple(self, locals_: Iterable[c.Local]) -> str:
-        return "".join(sorted(f"{self.local(local)}, " for local in locals_))
+        return "".join(f"{name}, " for name in sorted(map(self.local, locals_)))
 
     def _rest(self, flow: _Flow) -> str:
         return f"(k, {self.fresh('')}, {self._tuple(flow.bound & flow.later)})"
@@ -65,9 +67,10 @@ class StatementWriter(ExpressionWriter):
         cx = Context(str(node.site))
         match node:
             case c.Let():
-                return [f"{self.local(node.local)} = {self.expr(node.value, cx)}"]
+                return [f"{self.local(node.local)} = {self._stored(node.value, self.held(node.local), cx)}"]
             case c.Assign(target=target):
-                return [f"s[{self.cell(target.variable, target.indices, cx)}] = {self.expr(node.value, cx)}"]
+                cell = self.cell(target.variable, target.indices, cx)
+                return [f"s[{cell}] = {self._stored(node.value, cell, cx)}"]
             case c.If():
                 return self._if(node, flow)
             case c.While():
@@ -87,8 +90,8 @@ class StatementWriter(ExpressionWriter):
             case c.Require():
                 tested = ["try:", f" t = {self.expr(node.condition, cx)}", "except Stop:", " t = False"]
                 return [*tested, "if not t: raise Excluded"]
-            case c.Commute():
-                return [] if flow.in_trial else self._commute(node, flow)
+            case c.Reorder():
+                return [] if flow.in_trial else self._reorder(node, flow, cx)
             case c.Roll():
                 faces = f"{self.held(node.faces)}, {self.held(node.weights)}"
                 rolled = f"R.decider.decide({self.held(node)}, {faces}, s, {self._rest(flow)})"
@@ -99,7 +102,13 @@ class StatementWriter(ExpressionWriter):
                 return [f"t = {first}", f"{self.local(node.local)} = R.draw({self.held(node)}, t, s, {rest})"]
             case c.Select():
                 return self._select(node, flow, cx)
-        raise AssertionError(node)
+            case _:
+                assert_never(node)
+
+    def _stored(self, value: c.Expr, target: str, cx: Context) -> str:
+        if isinstance(value, c.Fit) and value.stored:
+            return self.fit(value, cx, f"R.misfit({self.held(value)}, {cx.at}, t, lambda: {target})")
+        return self.expr(value, cx)
 
     def _if(self, node: c.If, flow: _Flow) -> list[str]:
         lines: list[str] = []
@@ -112,6 +121,8 @@ class StatementWriter(ExpressionWriter):
 
     def _while(self, node: c.While, flow: _Flow, cx: Context) -> list[str]:
         head, body = f"while {self.expr(node.condition, cx)}:", self._block(node.body, flow)
+        if may_overflow(node) and not flow.is_capped:
+            body = self._watched_for_overflow(node, body, flow, cx)
         if effects(node).decides:
             return [
                 head,
@@ -122,6 +133,25 @@ class StatementWriter(ExpressionWriter):
         snapshot = f"watch({self.held(node)}, {rounds}, {earlier}, {now})"
         watched = f"if {rounds} >= {_ROUNDS_UNWATCHED}: {earlier} = {snapshot}"
         return [f"{rounds} = {earlier} = 0", head, *indented([f"{rounds} += 1", watched, *body])]
+
+    def _watched_for_overflow(self, node: c.While, body: list[str], flow: _Flow, cx: Context) -> list[str]:
+        live = sorted(flow.bound & effects(node).uses | flow.bound & effects(node).binds, key=self.local)
+        names, start = self._tuple(live), self.fresh("w")
+        goes_on, one_round = self.fresh("f"), self.fresh("f")
+        capped = self._block(node.body, _Flow(frozenset(live), frozenset(live), True, is_capped=True))
+        self.define(goes_on, ["s", names], [f"return {self.expr(node.condition, cx)}"])
+        self.define(one_round, ["s", "k", names], [*capped, f"return ({names})"])
+        judged = (
+            f"TRIALS.overflowed({self.held(node)}, e, {start}, {self.held(live)}, {goes_on}, {one_round})"
+        )
+        return [
+            f"{start} = s[:], ({names})",
+            "try:",
+            *indented(body),
+            "except Overflow as e:",
+            f" {judged}",
+            " raise",
+        ]
 
     def _for(self, node: c.For, flow: _Flow, cx: Context) -> list[str]:
         # The members and the one in hand are part of what is left to run.
@@ -144,11 +174,13 @@ class StatementWriter(ExpressionWriter):
             lines.append(f"if len(cs) > 1 and not {self.expr(node.by_players, cx)}: R.tie({held}, cs)")
         return [*lines, f"{name} = R.decider.decide({held}, cs, None, s, ({self._rest(flow)}, *cs))"]
 
-    def _commute(self, node: c.Commute, flow: _Flow) -> list[str]:
-        carried = node.carried & flow.later
-        copies = "".join(sorted(f", {self.local(local)}={self.local(local)}" for local in flow.bound))
-        lines = []
-        for name, block in (("one", node.first + node.second), ("other", node.second + node.first)):
-            body = self._block(block, _Flow(flow.bound, carried, in_trial=True))
-            lines += [f"def {name}(s, k{copies}):", *indented([*body, f"return ({self._tuple(carried)})"])]
-        return [*lines, f"commute({self.held(node)}, s, one, other)"]
+    def _reorder(self, node: c.Reorder, flow: _Flow, cx: Context) -> list[str]:
+        carried, copies = self._tuple(node.carried), sorted(map(self.local, flow.bound - node.carried))
+        parameters = f"s, k, {self.local(node.local)}, {carried}{', '.join(f'{x}={x}' for x in copies)}"
+        body = self._block(node.body, replace(flow.binding(node.local), later=node.carried, in_trial=True))
+        trial = f"TRIALS.reorder({self.held(node)}, s, {self.expr(node.among, cx)}, turn, ({carried}))"
+        turn = [f"def turn({parameters}):", *indented([*body, f"return ({carried})"])]
+        return [
+            f"if not MODES.isdisjoint({self.held(tuple(node.pairs.values()))}):",
+            *indented([*turn, trial]),
+        ]

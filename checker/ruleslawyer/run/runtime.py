@@ -1,6 +1,6 @@
 """What compiled rules call on while they run: decisions, marks and stops."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn, Protocol
 
@@ -15,8 +15,15 @@ State = list[Value]
 class Detail:
     """What a mark was about: the node that left it, and the value or the candidates at fault."""
 
-    node: c.Node
+    node: c.Fallible
     values: tuple[Value, ...] = ()
+    cause: "Detail | None" = None  # of a loop, the overflow that stopped it
+
+    @property
+    def what(self) -> str:
+        """What the expression at fault was for."""
+        hazard: c.Hazard | None = getattr(self.node, "hazard", None)
+        return hazard.what if hazard else ""
 
 
 Marks = dict[Check, Detail | None]
@@ -27,6 +34,14 @@ class Stop(Exception):
 
     def __init__(self, check: Check, detail: Detail) -> None:
         self.check, self.detail = check, detail
+
+
+class Overflow(Stop):
+    """A number that would be stored in `target`, a cell or a `var`, lies past a bound of its type."""
+
+    def __init__(self, node: c.Fit, site: int, value: int, bound: int, target: int | c.Local) -> None:
+        super().__init__(Check("range", site), Detail(node, (value,)))
+        self.value, self.bound, self.target = value, bound, target
 
 
 class Ended(Exception):
@@ -72,11 +87,24 @@ class Runtime:
         options, weights = zip(*present, strict=True)
         return self.decider.decide(node, options, weights, state, rest)
 
+    def misfit(self, node: c.Fit, site: int, value: Value, target: Callable[[], int | c.Local]) -> int:
+        """What becomes of a value that does not fit where it is stored."""
+        if value is None or node.wanted.low <= value <= node.wanted.high:
+            fail(node, site, value)
+        bound = node.wanted.low if value < node.wanted.low else node.wanted.high
+        if c.CAPPED in self.modes:
+            return bound
+        try:
+            place = target()
+        except Stop:
+            fail(node, site, value)
+        raise Overflow(node, site, value, bound, place)
+
     def tie(self, node: c.Select, candidates: Sequence[Value]) -> None:
         self.marks.setdefault(Check("tie", node.site), Detail(node, tuple(candidates)))
 
 
-def fail(node: c.Node, site: int, value: Value = None) -> NoReturn:
+def fail(node: c.Fallible, site: int, value: Value = None) -> NoReturn:
     raise Stop(Check("gap" if value is None else "range", site), Detail(node, (value,)))
 
 

@@ -10,16 +10,16 @@ from ruleslawyer.model.game import Position, Settings
 from ruleslawyer.model.parts import Check
 from ruleslawyer.model.types import Value, in_order
 from ruleslawyer.run import runtime
-from ruleslawyer.run.comparison import Difference, Outcomes
+from ruleslawyer.run.comparison import Outcomes
 from ruleslawyer.run.deciders import Dice
-from ruleslawyer.run.graph import Budget, OverBudget
+from ruleslawyer.run.graph import Budget
 from ruleslawyer.run.program import Program
-from ruleslawyer.run.runtime import Abandoned, Decider, Ended, Excluded, Runtime, State, Stop
+from ruleslawyer.run.runtime import Abandoned, Decider, Ended, Excluded, Overflow, Runtime, State, Stop
+from ruleslawyer.run.trials import Trials
 
 Move = tuple[int, tuple[Value, ...]]  # an action's number, and its arguments
 SETUP: Move = (-1, ())
 STUCK = Check("stuck")
-COMPARISON_WORK = 20_000  # runs, to compare two ways of making one move
 
 
 class _Parameters(dict[int, Value]):
@@ -37,9 +37,7 @@ class World(Runtime):
         super().__init__(Dice(Random(0)))
         self.program, self.game, self.settings = program, program.game, settings
         self.parameters_read: dict[int, Value] = _Parameters(settings)
-        self.differences: dict[Check, Difference] = {}
-        self.untried: set[Check] = set()  # `order` checks that were somewhere too large to try
-        self.trial_budget = Budget(float("inf"))
+        self.trials = Trials(self)
         helpers = (
             runtime.fail,
             runtime.halt,
@@ -51,10 +49,10 @@ class World(Runtime):
             cache,
         )
         self._names: dict[str, Any] = {
-            helper.__name__: helper for helper in (*helpers, Stop, Ended, Excluded)
+            helper.__name__: helper for helper in (*helpers, Stop, Overflow, Ended, Excluded)
         }
         self._names |= {"R": self, "P": self.parameters_read, "MARKS": self.marks, "MODES": self.modes}
-        self._names |= {"status": self.status, "stopped": self.stopped, "commute": self._commute}
+        self._names |= {"status": self.status, "stopped": self.stopped, "TRIALS": self.trials}
         self._loaded = 0
         self.moves: Callable[[Sequence[Value]], list[Move]] = self._named("moves")
         self._endings = self._named(program.endings)
@@ -141,23 +139,3 @@ class World(Runtime):
         if not moves and self.game.can_end:
             self.marks.setdefault(STUCK)
         return status, moves
-
-    def _commute(self, node: c.Commute, state: State, *orders: Callable[[State, None], Hashable]) -> None:
-        def run(order: Callable[[State, None], Hashable], copy: State) -> Hashable:
-            try:
-                carried = order(copy, None)
-            except Ended:
-                carried = ()
-            return tuple(copy), carried
-
-        budget = Budget(COMPARISON_WORK)
-        try:
-            one, other = (Outcomes(self, state, partial(run, order), budget) for order in orders)
-            if difference := one.difference(other):
-                self.marks.setdefault(node.check)
-                self.differences[node.check] = difference
-                self.modes.discard(node.check)
-        except OverBudget:
-            self.untried.add(node.check)
-            self.modes.discard(node.check)
-        self.trial_budget.left -= COMPARISON_WORK - budget.left

@@ -61,7 +61,7 @@ class Beam:
         used: set[Hashable] = set()
         beam = self._chosen([e for e in morning if self.rng.random() < 0.7] or morning, width, used)
         today = {day_of(entry.trail.position) for entry in beam}
-        seen, following = {hash(entry.trail.position) for entry in beam}, list[_Entry]()
+        seen, following = {entry.trail.position for entry in beam}, list[_Entry]()
         top, stale = float("-inf"), 0
         while beam and stale < _PATIENCE * (1 if following else 3 + width):
             best = beam[0]
@@ -72,8 +72,8 @@ class Beam:
                 for move in stepper.open_moves(entry.trail):
                     fresh = []
                     for after in stepper.outcomes(entry.trail, move):
-                        if (key := hash(after.position)) not in seen:
-                            seen.add(key)
+                        if after.position not in seen:
+                            seen.add(after.position)
                             fresh.append(after)
                     outcomes = self._scored(fresh)
                     if len(outcomes) > 1:

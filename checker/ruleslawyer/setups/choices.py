@@ -123,6 +123,7 @@ class Setups:
         """Every state before set-up, the plainest first."""
         free = [term for term in self.system.raw if term.op == "var"]
         for solution in solutions({term: term.data[1] for term in free}, self.requirements(world), budget):
+            budget.spend(len(self.system.raw) / 2)
             yield self.system.position(t.Valuation(solution), self.system.raw)
 
     def count_starts(self, world: World, also: Term, budget: Budget) -> int:

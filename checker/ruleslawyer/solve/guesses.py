@@ -26,7 +26,7 @@ def stated(system: System) -> list[Term]:
     found = []
     for condition in conditions:
         try:
-            found += t.conjuncts(system.holds(condition))
+            found += system.parts(condition)
         except TooLarge:
             continue
     return found

@@ -23,9 +23,9 @@ class LockProver:
         self.system, self.settings = system, settings
         numbers = system.numbered(game.blank, settings)
         self.pins = [t.eq(term, t.const(numbers[term])) for term in system.parameters if term in numbers]
-        self.prover = Prover(system, effort, self.pins)
+        self.prover = Prover(system, effort, among=t.and_(*self.pins))
         self.clocks = {system.cells[cell] for cell in game.clock_cells}
-        hopeless = [system.holds(hint.expr) for hint in game.hinted("hopeless")]
+        hopeless = [t.and_(*system.parts(hint.expr)) for hint in game.hinted("hopeless")]
         self._hopeless = [*hopeless, *(part for whole in hopeless for part in t.conjuncts(whole))]
         self._stated = guesses.stated(system)
         few = len(system.cells) <= guesses.FEW_CELLS

@@ -7,8 +7,8 @@ from ruleslawyer.logic import terms as t
 from ruleslawyer.logic.statements import Round
 from ruleslawyer.logic.steps import LOOK, Step
 from ruleslawyer.logic.terms import Term
-from ruleslawyer.model.analysis import descendants, effects
-from ruleslawyer.model.code import While
+from ruleslawyer.model.analysis import effects
+from ruleslawyer.model.code import CAPPED
 from ruleslawyer.solve.prover import Prover
 
 _MOST_MEASURES = 40
@@ -19,10 +19,8 @@ _MOST_ESCAPES = 16
 def is_bounded_anywhere(prover: Prover, site: int) -> bool:
     """Whether the loop ends whatever has gone before. No fact may be used: facts hold only between moves."""
     system = prover.system
-    code = descendants([system.game.setup, *system.game.actions])
-    found = [node for node in code if isinstance(node, While) and node.site == site]
-    rounds = (system.executor(system.cells).any_round(node) for node in found)
-    return bool(found) and all(is_bounded(prover, Step(LOOK), round_) for round_ in rounds)
+    round_ = system.executor(system.cells, CAPPED).any_round(system.game.loops[site])
+    return is_bounded(prover, Step(LOOK), round_)
 
 
 def is_bounded(prover: Prover, step: Step, round_: Round) -> bool:
@@ -53,7 +51,7 @@ def _measures(round_: Round) -> Iterator[tuple[Term, Term]]:
     yield from ((old, new) for old, new in changed if old is not new)
     yield from ((t.add(old), t.add(new)) for old, new in tables)
     later = t.replacing(dict([*changed, *(pair for table in tables for pair in zip(*table, strict=True))]))
-    for term in t.below([round_.condition]):
+    for term in t.below([t.total(round_.condition)]):
         if term.op in ("eq", "le") and later(term) is not term:
             yield (gap := t.add(term.args, (1, -1))), later(gap)
         elif term.op in ("and", "or") and later(term) is not term:

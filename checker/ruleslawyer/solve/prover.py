@@ -13,16 +13,18 @@ _SHARED_SIZE = 4000  # terms
 
 
 class Prover:
-    """`facts` hold in every position that matters. Small steps share a solver, as each takes memory."""
+    """`facts` hold in every position under the settings `among`. Small steps share a solver."""
 
-    def __init__(self, system: System, effort: float, facts: Sequence[Term] = ()) -> None:
+    def __init__(
+        self, system: System, effort: float, facts: Sequence[Term] = (), among: Term = t.TRUE
+    ) -> None:
         self.system, self.effort = system, effort
-        self.facts = [*t.conjuncts(system.allowed), *facts]
+        self.settings = [*t.conjuncts(system.allowed), *t.conjuncts(among)]
+        self.facts = list(facts)
         self.budget = Budget(float("inf"))
         self._solvers: dict[Step, Solver] = {}
         self._newest: Solver | None = None
         self._supports: dict[Term, frozenset[Term]] = {}
-        self._parameters = frozenset(system.parameters)
 
     def allow(self, questions: float) -> None:
         """Starts a new budget, worth so many hard questions."""
@@ -34,17 +36,13 @@ class Prover:
         return self._supports[term]
 
     def check(self, step: Step, *conditions: Term) -> Valuation | Refuted:
-        """The conditions, with the facts. Before the set-up there is no position, so fewer facts apply."""
+        """The conditions, with the facts. Before the set-up there is no position, so no fact applies."""
         if step not in self._solvers:
             if self._newest is None or self._newest.size > _SHARED_SIZE:
                 self._newest = Solver(int(self.effort * QUESTION_WORK), self.budget)
             self._solvers[step] = self._newest
-        facts = (
-            [f for f in self.facts if self.support(f) <= self._parameters]
-            if step.number == START
-            else self.facts
-        )
-        return self._solvers[step].check(t.and_(*facts), *conditions)
+        facts = [] if step.number == START else self.facts
+        return self._solvers[step].check(t.and_(*self.settings, *facts), *conditions)
 
     def model(self, step: Step, *conditions: Term) -> Valuation | None:
         answer = self.check(step, *(part for condition in conditions for part in t.conjuncts(condition)))

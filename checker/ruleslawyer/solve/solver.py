@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from threading import Lock
 
 import z3
 
@@ -12,6 +13,7 @@ from ruleslawyer.solve.smtlib import BitVectors, Integers
 
 _SLOWEST_WORK_PER_MS = 800
 _LARGE = 8000  # terms
+_GLOBAL_OPTIONS = Lock()
 _VALUE = re.compile(r"\((t\d+) (\(- \d+\)|[^()\s]+)\)")
 
 
@@ -35,11 +37,19 @@ class _Session:
         self._ask(f"(set-option :produce-unsat-cores true)(set-logic {writer.logic})")
 
     def _ask(self, commands: str) -> str:
+        z3.Z3_set_error(self.context.ref(), z3.Z3_OK)  # older releases would raise the last error again
         answer: str = z3.Z3_eval_smtlib2_string(self.context.ref(), commands)
         return answer
 
     def _limit(self, work: int, milliseconds: int) -> None:
-        self._ask(f"(set-option :rlimit {work})(set-option :timeout {milliseconds})")
+        """`set-option` also changes the whole process's values. The context keeps a copy, so they go back."""
+        with _GLOBAL_OPTIONS:
+            before = {name: z3.get_param(name) for name in ("rlimit", "timeout")}
+            try:
+                self._ask(f"(set-option :rlimit {work})(set-option :timeout {milliseconds})")
+            finally:
+                for name, value in before.items():
+                    z3.set_param(name, value)
 
     def check(self, conditions: Sequence[Term], limit: int, budget: Budget) -> Valuation | Refuted | None:
         commands = self.writer.define(conditions)

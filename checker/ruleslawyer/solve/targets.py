@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from ruleslawyer.logic import terms as t
 from ruleslawyer.logic import values as v
-from ruleslawyer.logic.steps import LOOK, START, Step, System
+from ruleslawyer.logic.steps import LOOK, START, Mode, Step, System
 from ruleslawyer.logic.terms import Term, Valuation
+from ruleslawyer.model.analysis import may_overflow
+from ruleslawyer.model.code import CAPPED
 from ruleslawyer.model.parts import Check, Variable
 from ruleslawyer.run.lines import Lead, Line, Turn
 
@@ -42,7 +44,7 @@ def targets(system: System, check: Check, known: Collection[Check] = ()) -> list
         return [at_position(system.stuck)]
     found = []
     for number in steps_with(system, check):
-        step = system.step(number, check if check.kind == "order" else None)
+        step = system.step(number, _mode(system, check))
         if check.kind in ("wording", "unprinted"):
             parameter = next(
                 parameter for parameter in system.game.parameters if parameter.site == check.site
@@ -56,6 +58,13 @@ def targets(system: System, check: Check, known: Collection[Check] = ()) -> list
             new = (t.not_(_exactly(flags, mark.others)) for mark in known if flags)
             found.append(Target(step, t.and_(step.marks.get(check, t.FALSE), *new)))
     return [target for target in found if target.condition is not t.FALSE]
+
+
+def _mode(system: System, check: Check) -> Mode | None:
+    """A loop that only an overflow stops is endless too, so it has to end with its stores capped."""
+    if check.kind == "loop" and may_overflow(system.game.loops[check.site]):
+        return CAPPED
+    return check if check.kind == "order" else None
 
 
 def _exactly(flags: dict[int, Term], rules: Sequence[int]) -> Term:

@@ -8,7 +8,7 @@ from ruleslawyer import results
 from ruleslawyer.api import Rules, typed
 from ruleslawyer.bench import Bench
 from ruleslawyer.errors import Span, refusal
-from ruleslawyer.front.questions import from_position, typed_condition
+from ruleslawyer.front.questions import clash, from_position, typed_condition
 from ruleslawyer.logic.terms import TRUE
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position, Question, Settings
@@ -110,8 +110,12 @@ class Session:
 
     def from_here(self, text: str) -> Question:
         """The question, asked of this position under these settings."""
-        game = from_position(self.rules.game, self.world.settings, self.position)
-        return replace(typed(self.rules, text), game=game, expect=None)
+        question = typed(self.rules, text)
+        asked = question.game if question.game.is_one_event else self.rules.game
+        game = from_position(asked, self.world.settings, self.position)
+        return replace(
+            question, game=game, expect=None, clash=question.clash or clash(question.game, game.pins)
+        )
 
     def saved(self) -> saved_lines.SavedLine:
         return saved_lines.saved(self.rules, self.told(), self.question, self.given)

@@ -62,7 +62,7 @@ class Exhibit:
     ) -> None:
         self.check, self.budget = check, budget
         self.world = bench.world(settings)
-        self.world.trial_budget = budget
+        self.world.trials.budget = budget
         self.other = None if other is None else bench.world(other)
 
     def shown(self, position: Position, last: Turn | None) -> Shown | None:
@@ -103,7 +103,9 @@ class Exhibit:
         self.budget.left -= len(script.rounds)
         if mark := self._mark():
             turn = Turn(last.move, tuple(script.values))
-            return Shown(mark, turn, script.taken, after, world.marks[mark], world.differences.get(check))
+            return Shown(
+                mark, turn, script.taken, after, world.marks[mark], world.trials.differences.get(check)
+            )
         return self._in_loop(position, last.move) if check.kind in ("loop", "unbounded") else None
 
     def _in_loop(self, position: Position, move: Move) -> Shown | None:
