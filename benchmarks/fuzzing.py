@@ -13,7 +13,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 import ruleslawyer
 from front.mangling import mangled
-from ruleslawyer.run.program import Program
+from ruleslawyer.execute.python.program import Program
 
 _SLOW = 2  # CPU seconds
 

@@ -16,7 +16,8 @@ from mutation.mutants import GAMES, SAMPLES, Mutant, sample
 from mutation.operators import OPERATORS
 from mutation.sorting import CLEAN, OUTCOMES, Label, labels, outcome
 from mutation.trial import Trial, trial
-from ruleslawyer import launch, limits
+from ruleslawyer import limits
+from ruleslawyer.schedule import launch
 
 _BRIEF = 6  # seconds, for a mutant that is labelled as holding no fault
 

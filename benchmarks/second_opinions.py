@@ -28,11 +28,11 @@ from peers.formulas import TooLong
 from random_games.generator import random_folder
 from ruleslawyer.api import Rules
 from ruleslawyer.bench import Bench
-from ruleslawyer.effort import Effort
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game, Question, Settings
 from ruleslawyer.questions.plan import ask
+from ruleslawyer.schedule.effort import Effort
 
 _GOALS, _GOALS_COMPARED = 40, 10
 

@@ -7,8 +7,8 @@ from textwrap import dedent
 from ruleslawyer import load
 from ruleslawyer.api import typed
 from ruleslawyer.checks.plan import check
-from ruleslawyer.effort import ENGINES, Effort
 from ruleslawyer.questions.plan import ask
+from ruleslawyer.schedule.effort import ENGINES, Effort
 
 AT_FULL_SIZE = ("search", "z3")
 

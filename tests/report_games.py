@@ -1,8 +1,8 @@
 """Small games for the tests of reports, and reports of them made in this process."""
 
 import ruleslawyer
-from ruleslawyer.effort import Effort
 from ruleslawyer.report.plan import report
+from ruleslawyer.schedule.effort import Effort
 
 HUNT = """
 game "The hunt"

@@ -11,8 +11,8 @@ import inline
 import ruleslawyer
 from front.oversized import AT_THE_LIMITS
 from ruleslawyer import limits
-from ruleslawyer.solve import solver
-from ruleslawyer.solve.smtlib import Integers
+from ruleslawyer.prove import solver
+from ruleslawyer.prove.smtlib import Integers
 from ruleslawyer.stack import deep_stack
 
 COUNTING = "state x: 0..9 = 0\naction go when x < 9: x += 1\nrule low: always x <= 9\n"

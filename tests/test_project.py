@@ -19,15 +19,17 @@ EXAMPLES = [
 ]
 # A package may import only those on earlier lines.
 LAYERS = [
-    {"model"},
-    {"front", "run", "logic"},
-    {"setups", "solve"},
+    {"model", "storage"},
+    {"front", "ir", "symbolic", "explore"},
+    {"execute"},
+    {"parameters", "prove"},
     {"search"},
-    {"witness"},
+    {"schedule", "witness"},
+    {"explain"},
     {"questions"},
     {"checks"},
-    {"rulebook", "output"},
-    {"table", "report"},
+    {"rulebook"},
+    {"interactive", "report"},
     {"cli"},
 ]
 

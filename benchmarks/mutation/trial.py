@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import ruleslawyer
 from ruleslawyer.checks import plan
 from ruleslawyer.checks.verdicts import Found
-from ruleslawyer.effort import Effort
 from ruleslawyer.results import NOTES, Answer, Finding
+from ruleslawyer.schedule.effort import Effort
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from ruleslawyer.logic import terms as t
-from ruleslawyer.logic.terms import Term
+from ruleslawyer.symbolic import terms as t
+from ruleslawyer.symbolic.terms import Term
 
 _LONGEST = 2_000_000  # characters
 

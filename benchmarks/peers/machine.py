@@ -8,16 +8,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
-from ruleslawyer.logic import terms as t
-from ruleslawyer.logic import values as v
-from ruleslawyer.logic.statements import Executor
-from ruleslawyer.logic.steps import System
-from ruleslawyer.logic.terms import FALSE, TRUE, Term
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import descendants
 from ruleslawyer.model.game import ENDED, Action, Game
 from ruleslawyer.model.types import BOOL
+from ruleslawyer.symbolic import terms as t
+from ruleslawyer.symbolic import values as v
+from ruleslawyer.symbolic.statements import Executor
+from ruleslawyer.symbolic.steps import System
+from ruleslawyer.symbolic.terms import FALSE, TRUE, Term
 
 _POSITION, _STOPPED = 0, 1  # the places that are inside no move
 _ENDLESS_FUEL = 10**9  # every `for` is written out in full

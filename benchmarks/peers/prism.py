@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 
 from peers.formulas import Writer
 from peers.machine import Machine
-from ruleslawyer.logic import terms as t
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game
+from ruleslawyer.symbolic import terms as t
 
 _SIGNS = {
     "and": " & ",

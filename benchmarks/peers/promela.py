@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 
 from peers.formulas import Writer
 from peers.machine import Machine
-from ruleslawyer.logic import terms as t
-from ruleslawyer.logic.terms import Term
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game
+from ruleslawyer.symbolic import terms as t
+from ruleslawyer.symbolic.terms import Term
 
 _SIGNS = {
     "and": " && ",

@@ -11,8 +11,8 @@ def play(file: str, plays: str, length: str) -> object:
     """Random play as `check` does it: at each position the claims, the endings and the list of open moves."""
     from ruleslawyer.api import load
     from ruleslawyer.bench import Bench
-    from ruleslawyer.run.deciders import Dice
-    from ruleslawyer.run.world import SETUP
+    from ruleslawyer.execute.python.deciders import Dice
+    from ruleslawyer.execute.trace import SETUP
 
     game, rng, made = load(file).game, Random(1), 0
     world, dice = Bench(game).world(()), Dice(rng)
@@ -29,12 +29,13 @@ def play(file: str, plays: str, length: str) -> object:
 
 def steps(file: str) -> object:
     """Loads and compiles a game, and asks of each fault whether one step from any position can show it."""
-    from ruleslawyer import launch, limits
+    from ruleslawyer import limits
     from ruleslawyer.api import load
     from ruleslawyer.bench import Bench
     from ruleslawyer.checks.proofs import prove
     from ruleslawyer.checks.verdicts import SOFTLOCK, UNWINNABLE, Never
     from ruleslawyer.front.parser import parse_fragment
+    from ruleslawyer.schedule import launch
 
     def spent() -> tuple[float, float]:
         return time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

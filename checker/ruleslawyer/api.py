@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ruleslawyer.checks import plan as checks
-from ruleslawyer.effort import Effort
 from ruleslawyer.errors import Span
 from ruleslawyer.front import questions as front
 from ruleslawyer.front.loader import read_game
@@ -13,6 +12,7 @@ from ruleslawyer.front.names import Names
 from ruleslawyer.model.game import Game, Question
 from ruleslawyer.questions import plan as questions
 from ruleslawyer.results import Answer, Result
+from ruleslawyer.schedule.effort import Effort
 from ruleslawyer.stack import deep_stack
 
 Progress = Callable[[str], None]

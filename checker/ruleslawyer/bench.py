@@ -3,13 +3,13 @@
 from functools import cached_property
 from random import Random
 
-from ruleslawyer.logic import terms as t
-from ruleslawyer.logic.steps import System
+from ruleslawyer.budget import Budget, OverBudget
+from ruleslawyer.execute.python.program import Program
+from ruleslawyer.execute.python.world import World
 from ruleslawyer.model.game import Game, Position, Settings
-from ruleslawyer.run.graph import Budget, OverBudget
-from ruleslawyer.run.program import Program
-from ruleslawyer.run.world import World
-from ruleslawyer.setups.choices import Cube, Setups
+from ruleslawyer.parameters.choices import Cube, Setups
+from ruleslawyer.symbolic import terms as t
+from ruleslawyer.symbolic.steps import System
 
 _FUEL = 3000  # for writing out one loop, at effort 1
 _LISTING_WORK = 20_000  # before Z3 is asked instead
@@ -44,7 +44,7 @@ class Bench:
         try:
             return next(self.setups.starts(world, Budget(_LISTING_WORK)), None)
         except OverBudget:
-            from ruleslawyer.solve.starts import some_start  # Z3 is slow to load
+            from ruleslawyer.prove.starts import some_start  # Z3 is slow to load
 
             line = some_start(self.system(), self.setups.matches(dict(enumerate(world.settings))))
             return line.start if line else None
@@ -61,13 +61,13 @@ class Bench:
     def has_start(self) -> bool:
         if self.any_world(Random(0)):
             return True
-        from ruleslawyer.solve.starts import some_start
+        from ruleslawyer.prove.starts import some_start
 
         return some_start(self.system(), t.TRUE) is not None
 
     def require_start(self) -> None:
         """Refuses a game that has no start, since every check of it would pass."""
         if not self.has_start():
-            from ruleslawyer.solve.starts import clash
+            from ruleslawyer.prove.starts import clash
 
             raise clash(self.system())

@@ -106,8 +106,8 @@ class RulesFile(pytest.File):
     def collect(self) -> Iterator[Expectation]:
         from ruleslawyer.api import load
         from ruleslawyer.errors import RulesError
+        from ruleslawyer.explain.words import printable
         from ruleslawyer.front.sources import Sources
-        from ruleslawyer.output.words import printable
 
         path = self.path if hasattr(self, "path") else Path(self.fspath)  # pytest 6 has no `path`
         try:
@@ -132,12 +132,12 @@ class Expectation(pytest.Item):
             pytest.fail(complaint, pytrace=False)
 
     def _complaint(self) -> str:
-        from ruleslawyer.effort import Effort
+        from ruleslawyer.cli import terminal
         from ruleslawyer.errors import RulesError
-        from ruleslawyer.output import terminal
-        from ruleslawyer.output.words import printable
+        from ruleslawyer.explain.words import printable
         from ruleslawyer.questions.plan import ask
-        from ruleslawyer.workers import why_stopped
+        from ruleslawyer.schedule.effort import Effort
+        from ruleslawyer.schedule.pool import why_stopped
 
         effort = Effort(self.config.getoption("rules_timeout"), self.config.getoption("rules_workers"))
         try:

@@ -9,8 +9,8 @@ from inline import AT_FULL_SIZE, checked, cleared, faults, game
 from ruleslawyer.bench import Bench
 from ruleslawyer.checks.lock_proofs import hinted_lock
 from ruleslawyer.checks.verdicts import Found
-from ruleslawyer.logic import terms as t
 from ruleslawyer.search.outline import outline
+from ruleslawyer.symbolic import terms as t
 
 # The gate opens only after a long run of right answers, which nothing but the hint's measure shows.
 GATE = """

@@ -8,7 +8,7 @@ import pytest
 
 from ruleslawyer import cli
 from ruleslawyer.cli import options
-from ruleslawyer.effort import Effort
+from ruleslawyer.schedule.effort import Effort
 
 TUTORIAL = Path(__file__).parents[2] / "examples" / "tutorial"
 

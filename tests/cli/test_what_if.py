@@ -1,6 +1,6 @@
 import pytest
 
-from ruleslawyer.table import what_if
+from ruleslawyer.interactive import what_if
 
 CAVE = """
 enum Hero = ida, jon

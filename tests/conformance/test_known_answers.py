@@ -14,8 +14,8 @@ import pytest
 from ruleslawyer import RulesError, load
 from ruleslawyer.api import typed
 from ruleslawyer.checks.plan import check
-from ruleslawyer.effort import ENGINES, Effort
 from ruleslawyer.questions.plan import ask
+from ruleslawyer.schedule.effort import ENGINES, Effort
 
 HERE = Path(__file__).parent
 

@@ -3,7 +3,7 @@
 import pytest
 
 import ruleslawyer
-from ruleslawyer.output import terminal
+from ruleslawyer.cli import terminal
 
 BOARD = 'board B = "map"\n'
 WALK = BOARD + "def near(s: B) = B.neighbours[s]\n"

@@ -5,8 +5,8 @@ import unicodedata
 
 import pytest
 
+from ruleslawyer.execute.python.program import Program
 from ruleslawyer.front.text import read_text
-from ruleslawyer.run.program import Program
 
 RULES = """game "Fähre"
 enum Held = jörg, rené

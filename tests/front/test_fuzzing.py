@@ -5,9 +5,9 @@ from types import CodeType
 
 from front.mangling import mangled
 from ruleslawyer import RulesError
-from ruleslawyer.logic.steps import LOOK, START, System
-from ruleslawyer.run.program import Program
-from ruleslawyer.solve.smtlib import BitVectors, Integers
+from ruleslawyer.execute.python.program import Program
+from ruleslawyer.prove.smtlib import BitVectors, Integers
+from ruleslawyer.symbolic.steps import LOOK, START, System
 
 
 def test_a_damaged_game_loads_or_is_refused(load):

@@ -4,8 +4,8 @@ import pytest
 
 from front.oversized import AT_THE_LIMITS, PAST_THE_LIMITS, long_games
 from ruleslawyer import RulesError, api, limits
-from ruleslawyer.effort import Effort
 from ruleslawyer.questions.plan import ask
+from ruleslawyer.schedule.effort import Effort
 
 
 @pytest.mark.parametrize("name", PAST_THE_LIMITS)

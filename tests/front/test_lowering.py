@@ -3,8 +3,8 @@
 import pytest
 
 from ruleslawyer import api
-from ruleslawyer.effort import Effort
 from ruleslawyer.questions.plan import ask
+from ruleslawyer.schedule.effort import Effort
 
 
 def answer(rules, question):

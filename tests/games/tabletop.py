@@ -5,13 +5,14 @@ from random import Random
 
 import ruleslawyer
 from ruleslawyer.api import typed
-from ruleslawyer.effort import Effort
+from ruleslawyer.execute.python.deciders import Dice
+from ruleslawyer.execute.python.program import Program
+from ruleslawyer.execute.python.world import World
+from ruleslawyer.execute.trace import SETUP
 from ruleslawyer.front.loader import read_game
 from ruleslawyer.model.code import LOST, WON
 from ruleslawyer.questions.plan import ask
-from ruleslawyer.run.deciders import Dice
-from ruleslawyer.run.program import Program
-from ruleslawyer.run.world import SETUP, World
+from ruleslawyer.schedule.effort import Effort
 
 
 @cache

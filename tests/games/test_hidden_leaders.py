@@ -4,8 +4,8 @@ import pytest
 
 from games.tabletop import Table
 from ruleslawyer import api
-from ruleslawyer.effort import Effort
 from ruleslawyer.questions.plan import ask
+from ruleslawyer.schedule.effort import Effort
 
 ALL_MODULES = "guardians = true; corruption = true; artifacts = true"
 TWO_ICONS_UP = "set_up_modules: 1 1"

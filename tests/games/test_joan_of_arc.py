@@ -6,15 +6,16 @@ from random import Random
 
 import pytest
 
+from ruleslawyer.budget import Budget
 from ruleslawyer.errors import Span
+from ruleslawyer.execute.python.deciders import Dice
+from ruleslawyer.execute.python.program import Program
+from ruleslawyer.execute.python.world import World
+from ruleslawyer.execute.trace import SETUP
+from ruleslawyer.explore.odds import outcome_odds
 from ruleslawyer.front.loader import read_game
 from ruleslawyer.front.questions import pinned, typed_condition
 from ruleslawyer.model import code
-from ruleslawyer.run.deciders import Dice
-from ruleslawyer.run.graph import Budget
-from ruleslawyer.run.odds import outcome_odds
-from ruleslawyer.run.program import Program
-from ruleslawyer.run.world import SETUP, World
 
 NO_FAULTS = {"dead", "overridden", "unbounded"}
 
@@ -172,7 +173,7 @@ def test_the_rally_melee_leaves_the_last_word_to_the_players():
 def test_the_doom_die_is_rolled_again_only_while_nobody_is_corrupted(corrupted, rally):
     table = Table().put(step="doom_roll", at=militia(2), corrupted={"militia_1": corrupted})
     run = table.world.outcomes(table.position, table.move("roll_doom"), Budget(1000))
-    odds = outcome_odds(run.graph, run.root)
+    odds = outcome_odds(run.graph, run.root, run.graph.outcomes)
     assert sum(odds.values()) == 1
     assert sum(chance for end, chance in odds.items() if table.holds("step == on_rally", end)) == rally
 

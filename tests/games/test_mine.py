@@ -10,11 +10,11 @@ from ruleslawyer.api import typed
 from ruleslawyer.bench import Bench
 from ruleslawyer.checks import playtest
 from ruleslawyer.checks.visits import line_to
-from ruleslawyer.effort import Effort
+from ruleslawyer.execute.python.replay import trails
 from ruleslawyer.model.code import PLAYING
+from ruleslawyer.prove.softlock import LockProver
 from ruleslawyer.questions.plan import ask
-from ruleslawyer.run.lines import trails
-from ruleslawyer.solve.locks import LockProver
+from ruleslawyer.schedule.effort import Effort
 
 
 class Table(tabletop.Table):

@@ -5,8 +5,8 @@ import pytest
 from inline import AT_FULL_SIZE, answered, game
 from ruleslawyer import RulesError
 from ruleslawyer.bench import Bench
-from ruleslawyer.run.graph import Budget
-from ruleslawyer.setups.classes import classes
+from ruleslawyer.budget import Budget
+from ruleslawyer.parameters.classes import classes
 
 MARKET = """
     clock day: 0..60 = 0

@@ -6,12 +6,12 @@ from pathlib import Path
 from ruleslawyer import RulesError, load
 from ruleslawyer.api import typed
 from ruleslawyer.checks.plan import check
-from ruleslawyer.effort import ENGINES, Effort
 from ruleslawyer.front import rules
 from ruleslawyer.front.parser import parse_file
 from ruleslawyer.front.size import Meter
-from ruleslawyer.logic import terms
 from ruleslawyer.questions.plan import ask
+from ruleslawyer.schedule.effort import ENGINES, Effort
+from ruleslawyer.symbolic import terms
 
 SETS = {
     "exhaustive": ("exhaustive",),

@@ -2,8 +2,8 @@ import pytest
 
 from report_games import HUNT, TOLL, reported
 from ruleslawyer.checks import plan as checks
-from ruleslawyer.effort import Effort
 from ruleslawyer.report import phrases, plan
+from ruleslawyer.schedule.effort import Effort
 
 READING = """
 reading sense = low, high

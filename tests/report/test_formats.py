@@ -12,9 +12,9 @@ from markdown_it import MarkdownIt
 from report_games import HUNT, TOLL, reported
 from ruleslawyer import cli
 from ruleslawyer.cli import report as command
-from ruleslawyer.effort import Effort
 from ruleslawyer.report import pages, phrases
 from ruleslawyer.rulebook.text import Rulebook
+from ruleslawyer.schedule.effort import Effort
 
 ODD_TEXTS = [
     "<script>alert(1)</script><img src=x> &amp; </title>",

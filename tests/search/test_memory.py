@@ -4,7 +4,7 @@ from random import Random
 
 from inline import game
 from ruleslawyer.bench import Bench
-from ruleslawyer.run.memory import key_for
+from ruleslawyer.execute.python.memo import key_for
 
 TEXT = """
     option bonus: 0..1

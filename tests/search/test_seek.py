@@ -3,9 +3,9 @@
 import pytest
 
 from inline import answered
+from ruleslawyer.execute.python.replay import end_of
+from ruleslawyer.execute.trace import SETUP, Trace, Turn
 from ruleslawyer.model import code as c
-from ruleslawyer.run.lines import Line, Turn, end_of
-from ruleslawyer.run.world import SETUP
 from ruleslawyer.search.detours import without_detours
 from search_games import CLIMB, DOORS, POST, TOWER, searched
 
@@ -54,7 +54,7 @@ def test_detours_are_left_out():
     lift, drop = Turn((1, (0, 4))), Turn((2, (0, 4)))
     walk = [Turn((0, (0, space))) for space in range(21, 29)]
     dawdle = [Turn((0, (1, 19))), Turn((0, (1, 20)))]
-    line = Line(world.settings, world.game.blank, (Turn(SETUP), *dawdle, *walk, lift, drop, lift))
+    line = Trace(world.settings, world.game.blank, (Turn(SETUP), *dawdle, *walk, lift, drop, lift))
     [bag] = [n for n, cell in enumerate(world.game.cells) if cell.name == "bag[ann]"]
     short = without_detours(world, line, lambda position: position[bag] == 4)
     assert short.turns == (Turn(SETUP), *walk, lift)

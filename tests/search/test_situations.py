@@ -6,8 +6,8 @@ from inline import game
 from ruleslawyer.bench import Bench
 from ruleslawyer.checks import playtest
 from ruleslawyer.checks.visits import line_to
-from ruleslawyer.run.lines import end_of
-from ruleslawyer.search.venues import plain_settings
+from ruleslawyer.execute.python.replay import end_of
+from ruleslawyer.parameters.venues import plain_settings
 
 
 def test_a_situation_is_sought_under_the_few_settings_that_allow_it():

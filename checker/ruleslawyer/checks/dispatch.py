@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ruleslawyer.checks.verdicts import Learnt, Ledger, Verdict
-from ruleslawyer.effort import Effort
 from ruleslawyer.results import Answer
-from ruleslawyer.workers import Job, Pool
+from ruleslawyer.schedule.effort import Effort
+from ruleslawyer.schedule.pool import Job, Pool
 
 News = Verdict | Learnt | Answer
 Jobs = list[Job[News]]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from ruleslawyer.bench import Bench
+from ruleslawyer.budget import Budget
 from ruleslawyer.checks import locks, unwinnable
 from ruleslawyer.checks.verdicts import (
     SOFTLOCK,
@@ -17,16 +18,15 @@ from ruleslawyer.checks.verdicts import (
     listed_as,
     verdicts_on,
 )
+from ruleslawyer.execute.python.survey import Survey, survey_budget
+from ruleslawyer.execute.python.world import World
+from ruleslawyer.execute.trace import SETUP, Lead, Trail, Turn
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Settings
 from ruleslawyer.model.parts import Check, Variable
-from ruleslawyer.run.graph import Budget
-from ruleslawyer.run.lines import Lead, Trail, Turn
-from ruleslawyer.run.survey import Survey, survey_budget
-from ruleslawyer.run.world import SETUP, World
-from ruleslawyer.setups.choices import Cube
-from ruleslawyer.setups.classes import classes
-from ruleslawyer.witness.exhibit import REREADINGS, move_difference, position_difference
+from ruleslawyer.parameters.choices import Cube
+from ruleslawyer.parameters.classes import classes
+from ruleslawyer.witness.validate import REREADINGS, move_difference, position_difference
 
 
 def play_everything(

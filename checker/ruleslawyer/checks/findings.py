@@ -5,19 +5,20 @@ from dataclasses import replace
 from functools import partial
 
 from ruleslawyer.bench import Bench
-from ruleslawyer.checks import citations, wording
+from ruleslawyer.budget import Budget
+from ruleslawyer.execute.python.replay import Frame, end_of
+from ruleslawyer.execute.python.world import World
+from ruleslawyer.execute.trace import SETUP, Lead
+from ruleslawyer.explain import citations, narration, wording
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.game import Position, Settings
 from ruleslawyer.model.parts import Check
 from ruleslawyer.results import Finding
-from ruleslawyer.run.graph import Budget
-from ruleslawyer.run.lines import Frame, Lead, end_of
-from ruleslawyer.run.world import SETUP, World
 from ruleslawyer.search.guides import forgiving
-from ruleslawyer.witness import narration, shrinking
-from ruleslawyer.witness.exhibit import Exhibit, Shown
+from ruleslawyer.witness import shrinking
 from ruleslawyer.witness.shortcuts import shortcut
+from ruleslawyer.witness.validate import Exhibit, Shown
 
 CONFIRMING_WORK = 40_000
 _SHRINKING_WORK = 60_000

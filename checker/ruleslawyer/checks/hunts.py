@@ -8,21 +8,21 @@ from random import Random
 from ruleslawyer.bench import Bench
 from ruleslawyer.checks.playtest import Tester
 from ruleslawyer.checks.verdicts import Learnt, Verdict, listed_as
-from ruleslawyer.logic import terms as t
-from ruleslawyer.logic.expressions import TooLarge
+from ruleslawyer.execute.python.deciders import Dice
+from ruleslawyer.execute.python.world import STUCK
+from ruleslawyer.execute.trace import Trail
 from ruleslawyer.model.game import Position
 from ruleslawyer.model.parts import Check
-from ruleslawyer.run.deciders import Dice
-from ruleslawyer.run.lines import Trail
-from ruleslawyer.run.world import STUCK
+from ruleslawyer.prove import candidates
+from ruleslawyer.prove.targets import at_position, targets
 from ruleslawyer.search.gauge import Gauge
 from ruleslawyer.search.nearness import Nearness
 from ruleslawyer.search.outline import outline
 from ruleslawyer.search.roam import Place, Table
 from ruleslawyer.search.seek import Guide, after_setup, seek
 from ruleslawyer.search.successors import Stepper
-from ruleslawyer.solve import guesses
-from ruleslawyer.solve.targets import at_position, targets
+from ruleslawyer.symbolic import terms as t
+from ruleslawyer.symbolic.expressions import TooLarge
 
 _ROAMING_WORK = 60_000
 _REROLLS = 5  # of each move on a known line
@@ -79,7 +79,9 @@ class _Hunt:
     def _goals(self) -> list[t.Term]:
         """Being stuck is hard to aim at. It often begins where something that should always hold does not."""
         system = self.bench.system()
-        doubts = [fact for fact in guesses.stated(system) if fact not in self.facts] * (self.check == STUCK)
+        doubts = [fact for fact in candidates.stated(system) if fact not in self.facts] * (
+            self.check == STUCK
+        )
         ways = [at_position(t.not_(fact)) for fact in doubts] or targets(system, self.check, self.known)
         cells = {*system.cells, *system.parameters}
         return list(dict.fromkeys(outline(way.condition, cells, way.step.arguments) for way in ways))

@@ -11,16 +11,18 @@ from ruleslawyer.checks.locks import lock_by, lock_finding
 from ruleslawyer.checks.playtest import Tester
 from ruleslawyer.checks.verdicts import SOFTLOCK, Found, Learnt, Tried, Verdict
 from ruleslawyer.checks.visits import line_to
-from ruleslawyer.logic import terms as t
-from ruleslawyer.logic.expressions import TooLarge
+from ruleslawyer.execute.python.replay import end_of, follow, trails
+from ruleslawyer.execute.python.world import World
+from ruleslawyer.execute.trace import Trace, Trail
+from ruleslawyer.explain import narration
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position
 from ruleslawyer.model.parts import Check
-from ruleslawyer.run.lines import Line, Trail, end_of, follow, trails
-from ruleslawyer.run.world import World
+from ruleslawyer.prove.softlock import LockProver
 from ruleslawyer.search.guides import forgiving
-from ruleslawyer.solve.locks import LockProver
-from ruleslawyer.witness import narration, shrinking
+from ruleslawyer.symbolic import terms as t
+from ruleslawyer.symbolic.expressions import TooLarge
+from ruleslawyer.witness import shrinking
 
 _ROAMING_WORK = 100_000
 _SUSPECTS = 3  # at effort 1
@@ -29,7 +31,9 @@ _NO_WIN = "No win has been found for this set-up, so the game may have been beyo
 _UNPROVED = "Moves that cannot be undone were tried; that no move locks the game is not proved."
 
 
-def hinted_lock(number: int, wins: Sequence[Line], effort: float, bench: Bench) -> Iterator[Verdict | Learnt]:
+def hinted_lock(
+    number: int, wins: Sequence[Trace], effort: float, bench: Bench
+) -> Iterator[Verdict | Learnt]:
     """Plays to a position that one `hint hopeless` describes, and tries to prove it locked."""
     tester = Tester(bench, (), (), Random(f"{number} {effort}"))
     with suppress(TooLarge):
@@ -39,7 +43,7 @@ def hinted_lock(number: int, wins: Sequence[Line], effort: float, bench: Bench) 
 
 
 def unhinted_locks(
-    known: Sequence[Check], wins: Sequence[Line], effort: float, bench: Bench
+    known: Sequence[Check], wins: Sequence[Trace], effort: float, bench: Bench
 ) -> Iterator[Verdict]:
     blamed = set(known)
     lines = (
@@ -55,7 +59,7 @@ def unhinted_locks(
     yield Tried(SOFTLOCK, "search", _UNPROVED)
 
 
-def _suspects(bench: Bench, wins: Sequence[Line], effort: float) -> list[Line]:
+def _suspects(bench: Bench, wins: Sequence[Trace], effort: float) -> list[Trace]:
     """Plays whose last move did something that random play never saw undone, and that no known win does."""
     game, tester = bench.game, Tester(bench, (), (), Random(effort))
     tester.roamer.roam(tester.any_table, effort * _ROAMING_WORK / game.weight**0.7)
@@ -63,7 +67,7 @@ def _suspects(bench: Bench, wins: Sequence[Line], effort: float) -> list[Line]:
     watched, ways = set(t.variables(system.won)), {(cell, upwards) for cell, _, upwards in left}
     won = (trail.position for line in wins for trail in trails(bench.world(line.settings), line))
     harmless = {fact for position in won for fact in enumerate(position)}
-    suspects: dict[object, tuple[tuple[bool, bool], Line]] = {}
+    suspects: dict[object, tuple[tuple[bool, bool], Trace]] = {}
     for (cell, value), (table, trail) in tester.roamer.entered.items():
         final = (cell, value, True) not in left and (cell, value, False) not in left
         one_way = not {(cell, True), (cell, False)} <= ways
@@ -75,7 +79,7 @@ def _suspects(bench: Bench, wins: Sequence[Line], effort: float) -> list[Line]:
     return [line for _, line in sorted(suspects.values(), key=lambda pair: pair[0])]
 
 
-def _proved(bench: Bench, line: Line, wins: Sequence[Line], effort: float) -> Iterator[Found]:
+def _proved(bench: Bench, line: Trace, wins: Sequence[Trace], effort: float) -> Iterator[Found]:
     world, prover = (
         bench.world(line.settings),
         LockProver(bench.system(effort, relaxed=True), line.settings, effort),

@@ -6,24 +6,22 @@ from functools import partial
 from itertools import product
 
 from ruleslawyer.bench import Bench
-from ruleslawyer.checks import citations
+from ruleslawyer.execute.python.survey import Survey
+from ruleslawyer.execute.python.unfolding import Kind, Unfolding
+from ruleslawyer.execute.trace import SETUP, Move, Trace, Trail, Turn
+from ruleslawyer.explain import citations, narration
+from ruleslawyer.explore.graph import reaching
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game, Position
 from ruleslawyer.model.parts import SETUP_SITE, Check
 from ruleslawyer.results import Finding
-from ruleslawyer.run.graph import Graph, Kind
-from ruleslawyer.run.lines import Line, Trail, Turn
-from ruleslawyer.run.odds import reaching
-from ruleslawyer.run.survey import Survey
-from ruleslawyer.run.world import SETUP, Move
-from ruleslawyer.witness import narration
 
 
 def lock_by(game: Game, move: Move) -> Check:
     return Check("softlock", SETUP_SITE if move == SETUP else game.actions[move[0]].site)
 
 
-def lock_finding(bench: Bench, mark: Check, line: Line, reason: str, notes: Sequence[str] = ()) -> Finding:
+def lock_finding(bench: Bench, mark: Check, line: Trace, reason: str, notes: Sequence[str] = ()) -> Finding:
     game, world = bench.game, bench.world(line.settings)
     told = narration.narrated(world, line)
     bare, last = citations.bare_finding(game, mark, "played"), told.steps[-1]
@@ -79,7 +77,7 @@ def _hopeful(survey: Survey, positions: list[Position], winnable: list[Position]
 
     timeless = partial(with_clocks, times=[None] * len(clocks))
     graph, good, queue = (
-        Graph(world, budget),
+        Unfolding(world, budget),
         set(map(timeless, winnable)),
         list(dict.fromkeys(map(timeless, positions))),
     )

@@ -4,19 +4,18 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from ruleslawyer.bench import Bench
-from ruleslawyer.checks import citations
 from ruleslawyer.checks.dispatch import Dispatch, Jobs, News
 from ruleslawyer.checks.exhaustive import play_everything
 from ruleslawyer.checks.verdicts import SOFTLOCK, Ledger
-from ruleslawyer.effort import Effort
 from ruleslawyer.errors import RulesError
+from ruleslawyer.explain import citations, narration
 from ruleslawyer.model.game import Game, Question
 from ruleslawyer.model.parts import Check
 from ruleslawyer.questions import plan as questions
 from ruleslawyer.results import Answer, Result
+from ruleslawyer.schedule.effort import Effort
+from ruleslawyer.schedule.pool import OutOfTime, Pool, why_stopped
 from ruleslawyer.stack import deep_stack
-from ruleslawyer.witness import narration
-from ruleslawyer.workers import OutOfTime, Pool, why_stopped
 
 
 @deep_stack()

@@ -7,19 +7,20 @@ from functools import partial
 from random import Random
 
 from ruleslawyer.bench import Bench
+from ruleslawyer.budget import Budget, OverBudget
 from ruleslawyer.checks.verdicts import Fired, Learnt, Tried, Verdict, listed_as, verdicts_on
+from ruleslawyer.execute.python.deciders import Dice, Script
+from ruleslawyer.execute.python.replay import trails
+from ruleslawyer.execute.python.survey import Watch
+from ruleslawyer.execute.python.world import World
+from ruleslawyer.execute.trace import SETUP, Lead, Trace, Trail, Turn
 from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.code import Node
 from ruleslawyer.model.game import Position
 from ruleslawyer.model.parts import Check, Variable
-from ruleslawyer.run.deciders import Dice, Script
-from ruleslawyer.run.graph import Budget, OverBudget
-from ruleslawyer.run.lines import Lead, Line, Trail, Turn, trails
-from ruleslawyer.run.survey import Watch
-from ruleslawyer.run.world import SETUP, World
+from ruleslawyer.prove.candidates import FEW_CELLS
 from ruleslawyer.search.roam import Place, Roamer, Table
-from ruleslawyer.solve.guesses import FEW_CELLS
-from ruleslawyer.witness.exhibit import REREADINGS, position_difference
+from ruleslawyer.witness.validate import REREADINGS, position_difference
 
 _ROAMING_WORK = 150_000
 _MOST_WORLDS = 60
@@ -33,7 +34,7 @@ _TRIAL_WORK = 6000  # to confirm one lead that compares outcomes
 def playtest(
     checks: Sequence[Check],
     known: Sequence[Check],
-    lines: Sequence[Line],
+    lines: Sequence[Trace],
     seed: int,
     effort: float,
     bench: Bench,
@@ -99,7 +100,7 @@ class Tester:
             return self._tables[-1]
         return self.rng.choice(self._tables) if self._tables else None
 
-    def walk(self, line: Line) -> list[Place]:
+    def walk(self, line: Trace) -> list[Place]:
         """Replays a line, and keeps its positions to roam from."""
         table = self.table(self.bench.world(line.settings), line.start)
         for trail in (walked := trails(self.bench.world(line.settings), line)[1:]):

@@ -6,18 +6,18 @@ from functools import cached_property
 
 from ruleslawyer.bench import Bench
 from ruleslawyer.checks.verdicts import Found, Learnt, Never, Tried, Verdict, listed_as, verdicts_on
-from ruleslawyer.logic import terms as t
-from ruleslawyer.logic.expressions import TooLarge
-from ruleslawyer.logic.steps import START
+from ruleslawyer.execute.trace import Lead
 from ruleslawyer.model.parts import Check
-from ruleslawyer.run.lines import Lead
-from ruleslawyer.solve import guesses, loops
-from ruleslawyer.solve.bounded import BoundedSearch
-from ruleslawyer.solve.induction import Induction, Proof
-from ruleslawyer.solve.invariants import invariants
-from ruleslawyer.solve.prover import Prover, after
-from ruleslawyer.solve.solver import Unknown
-from ruleslawyer.solve.targets import Target, lead, played, targets
+from ruleslawyer.prove import candidates, termination
+from ruleslawyer.prove.bmc import BMC
+from ruleslawyer.prove.houdini import invariants
+from ruleslawyer.prove.ic3 import IC3, Proof
+from ruleslawyer.prove.prover import Prover, after
+from ruleslawyer.prove.solver import Unknown
+from ruleslawyer.prove.targets import Target, lead, played, targets
+from ruleslawyer.symbolic import terms as t
+from ruleslawyer.symbolic.expressions import TooLarge
+from ruleslawyer.symbolic.steps import START
 
 _COARSE = 0.1  # an effort at which most loops are summarised, and formulas small
 _MOST_CLASHES = 12  # sets of rules, for one ruling
@@ -26,8 +26,8 @@ _ENDS = "Each round brings the end nearer, as Z3 has proved."
 
 def find_facts(learnt: Learnt, effort: float, bench: Bench) -> Iterator[Learnt]:
     """The cheap tries come first, and each may lean on what the ones before have proved."""
-    stated, proved = guesses.stated(bench.system()), list(learnt.facts)
-    guessed = guesses.inferred(bench.system(), learnt.samples)
+    stated, proved = candidates.stated(bench.system()), list(learnt.facts)
+    guessed = candidates.inferred(bench.system(), learnt.samples)
     for depth, tried in [(_COARSE, stated), (effort, stated), *[(effort, stated + guessed)] * bool(guessed)]:
         if unproved := [guess for guess in tried if guess not in proved]:
             prover = Prover(bench.system(depth), effort, proved)
@@ -86,8 +86,8 @@ class _Attempts:
         self.coarse = Prover(bench.system(_COARSE), effort, facts)
 
     @cached_property
-    def bounded(self) -> BoundedSearch:
-        return BoundedSearch(self.system, self.effort)
+    def bounded(self) -> BMC:
+        return BMC(self.system, self.effort)
 
     def settle(self, check: Check, known: Sequence[Check], deep: bool) -> Iterator[Verdict]:
         where = "No reachable position" if self.facts else "No position at all"
@@ -109,7 +109,7 @@ class _Attempts:
         prover = Prover(self.system, self.effort)
         prover.allow(2)
         with suppress(Unknown, TooLarge):
-            return loops.is_bounded_anywhere(prover, check.site)
+            return termination.is_bounded_anywhere(prover, check.site)
         return False
 
     def _ends(self, check: Check, open_: Sequence[Target]) -> str:
@@ -120,17 +120,19 @@ class _Attempts:
             return ""  # the step was too large to write down
         self.prover.allow(4)
         with suppress(Unknown):
-            if all(loops.is_bounded(self.prover, *pair) for pair in rounds):
+            if all(termination.is_bounded(self.prover, *pair) for pair in rounds):
                 return _ENDS
         self.prover.allow(3)
         with suppress(Unknown):
-            if check.kind == "loop" and all(loops.can_always_end(self.prover, *pair) for pair in rounds):
+            if check.kind == "loop" and all(
+                termination.can_always_end(self.prover, *pair) for pair in rounds
+            ):
                 return "Every round has a way out, as Z3 has proved."
         return ""
 
     def _suspect(self, check: Check, open_: Sequence[Target]) -> Iterator[Verdict]:
         """A position that fits the claims and the hints, though play may never get there."""
-        stated = guesses.stated(self.system)
+        stated = candidates.stated(self.system)
         self.prover.allow(3)
         for target in self._breaking_moves(open_) if check.kind == "violation" else open_:
             with suppress(Unknown):
@@ -166,7 +168,7 @@ class _Attempts:
                 yield from verdicts
                 return
         try:
-            outcome = Induction(self.prover, self.system.step(START)).prove(later)
+            outcome = IC3(self.prover, self.system.step(START)).prove(later)
         except Unknown:
             pass
         else:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ruleslawyer.bench import Bench
-from ruleslawyer.checks import citations
 from ruleslawyer.checks.verdicts import UNWINNABLE, Found, Learnt, Never, Tried, Verdict
-from ruleslawyer.checks.wording import listed
+from ruleslawyer.explain import citations
+from ruleslawyer.explain.wording import listed
+from ruleslawyer.parameters.choices import Cube
 from ruleslawyer.questions.tables import named_rows
 from ruleslawyer.results import Finding
-from ruleslawyer.setups.choices import Cube
 
 
 def seek_wins(engines: Sequence[str], effort: float, bench: Bench) -> Iterator[Verdict | Learnt]:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from ruleslawyer.bench import Bench
-from ruleslawyer.checks import citations
 from ruleslawyer.checks.findings import CONFIRMING_WORK, confirmed, finding
-from ruleslawyer.logic.terms import Term
+from ruleslawyer.execute.trace import Lead, Trace
+from ruleslawyer.explain import citations
 from ruleslawyer.model.game import Game
 from ruleslawyer.model.parts import Check
 from ruleslawyer.results import NOTES, Checked, Finding
-from ruleslawyer.run.lines import Lead, Line
+from ruleslawyer.symbolic.terms import Term
 
 SOFTLOCK, UNWINNABLE = Check("softlock"), Check("unwinnable")
 _MOST_SAMPLES = 600
@@ -59,8 +59,8 @@ Verdict = Found | Fired | Never | Tried
 class Learnt:
     """What helps later jobs: lines to wins and to hinted situations, sample positions, and proved facts."""
 
-    wins: tuple[Line, ...] = ()
-    visits: tuple[Line, ...] = ()
+    wins: tuple[Trace, ...] = ()
+    visits: tuple[Trace, ...] = ()
     reached: tuple[int, ...] = ()  # the numbers of the `hint visit` lines among those
     samples: tuple[dict[Term, int], ...] = ()
     facts: tuple[Term, ...] = ()

@@ -8,16 +8,16 @@ from random import Random
 from ruleslawyer.bench import Bench
 from ruleslawyer.checks.playtest import Tester
 from ruleslawyer.checks.verdicts import Learnt, Verdict
+from ruleslawyer.execute.python.world import World
+from ruleslawyer.execute.trace import Trace
 from ruleslawyer.model.code import PLAYING
 from ruleslawyer.model.game import Hint, Position
 from ruleslawyer.model.parts import Check
-from ruleslawyer.run.lines import Line
-from ruleslawyer.run.world import World
+from ruleslawyer.parameters.venues import settings_allowing
 from ruleslawyer.search.detours import without_detours
 from ruleslawyer.search.guides import forgiving, guide_to
 from ruleslawyer.search.seek import after_setup, seek
 from ruleslawyer.search.successors import Stepper
-from ruleslawyer.search.venues import settings_allowing
 
 _VISITING_WORK = 800_000
 _ROAMING_WORK = 40_000
@@ -32,7 +32,7 @@ def _meeting(world: World, hint: Hint) -> Callable[[Position], bool]:
     return meets
 
 
-def line_to(bench: Bench, hint: Hint, tester: Tester, effort: float) -> Line | None:
+def line_to(bench: Bench, hint: Hint, tester: Tester, effort: float) -> Trace | None:
     """A play to a position that meets the hint's condition, under any settings that allow one."""
     game, setups, rng = bench.game, bench.setups, tester.rng
     own, winning = [hint.by] if hint.by else [], [one.expr for one in game.hinted("progress")]

@@ -39,11 +39,11 @@ def _as_process(arguments: list[str], started: float) -> int:
     usual = signal.getsignal(signal.SIGINT)
     if usual is signal.default_int_handler:
         signal.signal(signal.SIGINT, _stop)
-    from ruleslawyer import launch
+    from ruleslawyer.schedule import launch
 
     launch.collect_seldom()
     from ruleslawyer.cli import commands, console
-    from ruleslawyer.effort import has_abandoned_work
+    from ruleslawyer.schedule.effort import has_abandoned_work
 
     console.prepare()
     if arguments[:1] in (["check"], ["ask"]):

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from ruleslawyer.api import Rules, typed
+from ruleslawyer.cli import terminal
 from ruleslawyer.cli.console import show, show_json, tell
 from ruleslawyer.cli.options import (
     TOO_LATE,
@@ -15,11 +16,11 @@ from ruleslawyer.cli.options import (
     prepared,
     rules_of,
 )
+from ruleslawyer.interactive import saved_lines
 from ruleslawyer.model.game import Question
-from ruleslawyer.output import files, terminal
 from ruleslawyer.questions.plan import ask
 from ruleslawyer.results import UNKNOWN, Answer
-from ruleslawyer.table import saved_lines
+from ruleslawyer.storage import files
 
 
 def add_parser(commands: Commands) -> None:

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from ruleslawyer.api import Rules
 from ruleslawyer.checks.plan import check
-from ruleslawyer.cli import BAD_INPUT, INTERRUPTED
+from ruleslawyer.cli import BAD_INPUT, INTERRUPTED, terminal
 from ruleslawyer.cli.console import flush, show, show_json, tell
 from ruleslawyer.cli.options import (
     TOO_LATE,
@@ -23,13 +23,12 @@ from ruleslawyer.cli.options import (
     prepared,
     rules_of,
 )
+from ruleslawyer.cli.revisions import Earlier, Revision, compared, read_earlier, stale_accepts
 from ruleslawyer.cli.watching import Watcher
-from ruleslawyer.effort import Effort
 from ruleslawyer.errors import RulesError
-from ruleslawyer.output import terminal
-from ruleslawyer.output.revisions import Earlier, Revision, compared, read_earlier, stale_accepts
 from ruleslawyer.results import Result
-from ruleslawyer.workers import why_stopped
+from ruleslawyer.schedule.effort import Effort
+from ruleslawyer.schedule.pool import why_stopped
 
 T = TypeVar("T")
 _GROUPS = {

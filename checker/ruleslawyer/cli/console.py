@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from ruleslawyer.output.words import printable
+from ruleslawyer.explain.words import printable
 
 
 class OutputLost(Exception):

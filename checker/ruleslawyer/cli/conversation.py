@@ -8,18 +8,17 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from ruleslawyer.cli import terminal
 from ruleslawyer.cli.console import read, show
 from ruleslawyer.cli.options import effort_of
+from ruleslawyer.cli.terminal import ENDINGS, wrapped
 from ruleslawyer.errors import RulesError, Span, did_you_mean, refusal
-from ruleslawyer.output import terminal
-from ruleslawyer.output.terminal import ENDINGS, wrapped
-from ruleslawyer.output.words import facts, numbered, turn
+from ruleslawyer.explain import narration, remarks
+from ruleslawyer.explain.words import facts, numbered, turn
+from ruleslawyer.interactive.saved_lines import SavedLine
+from ruleslawyer.interactive.session import Session
 from ruleslawyer.questions.plan import ask
 from ruleslawyer.results import Pick
-from ruleslawyer.table import remarks
-from ruleslawyer.table.saved_lines import SavedLine
-from ruleslawyer.table.session import Session
-from ruleslawyer.witness import narration
 
 _MOST_MOVES = 40  # listed unasked
 _HELP = """\

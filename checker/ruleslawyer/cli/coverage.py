@@ -6,15 +6,15 @@ from pathlib import Path
 
 from ruleslawyer.cli.console import show, show_json, tell
 from ruleslawyer.cli.options import Commands, add_json, add_target, rules_of
+from ruleslawyer.cli.terminal import section
 from ruleslawyer.errors import Span, refusal
+from ruleslawyer.explain.words import counted
 from ruleslawyer.model.game import Game
-from ruleslawyer.output import files
-from ruleslawyer.output.terminal import section
-from ruleslawyer.output.words import counted
 from ruleslawyer.rulebook import marks
 from ruleslawyer.rulebook.coverage import LEFT_OUT, STORY, TRANSCRIBED, UNACCOUNTED, Coverage, coverage
 from ruleslawyer.rulebook.links import SourceLink
 from ruleslawyer.rulebook.text import Rulebook, written
+from ruleslawyer.storage import files
 
 _EXCERPT = 96
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from ruleslawyer.cli.console import show
 from ruleslawyer.cli.options import Commands
 from ruleslawyer.errors import Span, refusal
-from ruleslawyer.output import files
 from ruleslawyer.rulebook.starter import starter
 from ruleslawyer.rulebook.text import Rulebook
+from ruleslawyer.storage import files
 
 
 def add_parser(commands: Commands) -> None:

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias, TypeVar
 
 from ruleslawyer.api import Rules, load
 from ruleslawyer.cli.console import show_json, tell
-from ruleslawyer.effort import DEFAULT_TIMEOUT, ENGINES, Effort, in_time
 from ruleslawyer.errors import Span, refusal
+from ruleslawyer.schedule.effort import DEFAULT_TIMEOUT, ENGINES, Effort, in_time
 
 T = TypeVar("T")
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"

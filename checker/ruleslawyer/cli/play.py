@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ruleslawyer.api import Rules
+from ruleslawyer.cli import terminal
 from ruleslawyer.cli.console import flush, show, show_json, tell
 from ruleslawyer.cli.conversation import Conversation
 from ruleslawyer.cli.options import (
@@ -17,14 +18,13 @@ from ruleslawyer.cli.options import (
     prepared,
     rules_of,
 )
+from ruleslawyer.cli.terminal import ENDINGS, wrapped
 from ruleslawyer.errors import Span, refusal
-from ruleslawyer.output import terminal
-from ruleslawyer.output.terminal import ENDINGS, wrapped
-from ruleslawyer.output.words import facts
+from ruleslawyer.explain import narration
+from ruleslawyer.explain.words import facts
+from ruleslawyer.interactive.saved_lines import NO_SEARCH, Replay, SavedLine, replay
+from ruleslawyer.interactive.session import Session
 from ruleslawyer.results import FORMAT
-from ruleslawyer.table.saved_lines import NO_SEARCH, Replay, SavedLine, replay
-from ruleslawyer.table.session import Session
-from ruleslawyer.witness import narration
 
 
 def add_parser(commands: Commands) -> None:

@@ -7,11 +7,11 @@ from pathlib import Path
 from ruleslawyer.cli.console import show
 from ruleslawyer.cli.options import Commands, add_effort, add_target, effort_of, prepared, rules_of
 from ruleslawyer.model.game import Game
-from ruleslawyer.output import files
 from ruleslawyer.report import phrases
 from ruleslawyer.report.formats import format_of
 from ruleslawyer.report.plan import report
 from ruleslawyer.rulebook.text import Rulebook
+from ruleslawyer.storage import files
 
 
 def add_parser(commands: Commands) -> None:

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ruleslawyer.cli import terminal
 from ruleslawyer.cli.console import show, show_json
 from ruleslawyer.cli.options import (
     TOO_LATE,
@@ -15,11 +16,11 @@ from ruleslawyer.cli.options import (
     prepared,
     rules_of,
 )
-from ruleslawyer.output import terminal, words
-from ruleslawyer.output.terminal import ENDINGS, section, wrapped
-from ruleslawyer.output.words import facts, odds
-from ruleslawyer.table.outcomes import Outcome, Spread
-from ruleslawyer.table.what_if import WhatIf, what_if
+from ruleslawyer.cli.terminal import ENDINGS, section, wrapped
+from ruleslawyer.explain import words
+from ruleslawyer.explain.words import facts, odds
+from ruleslawyer.interactive.outcomes import Outcome, Spread
+from ruleslawyer.interactive.what_if import WhatIf, what_if
 
 _MOST_OUTCOMES = 20
 _MOST_REREAD = 4

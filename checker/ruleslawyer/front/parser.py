@@ -14,11 +14,11 @@ from lark.lexer import Lexer
 
 from ruleslawyer import limits
 from ruleslawyer.errors import Problem, RulesError, Span, refusal
-from ruleslawyer.folders import private_cache_file
 from ruleslawyer.front.lexer import Source, Word, words
 from ruleslawyer.front.size import GiveUp, Meter
 from ruleslawyer.front.syntax_errors import RESERVED, explain
 from ruleslawyer.front.text import plain
+from ruleslawyer.storage.folders import private_cache_file
 
 # A word that could be a keyword is a name when one of these follows it.
 _AFTER_A_NAME = {"=", "+=", "-=", "[", "of"}

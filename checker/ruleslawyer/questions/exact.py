@@ -4,19 +4,20 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from ruleslawyer.bench import Bench
-from ruleslawyer.logic import terms as t
+from ruleslawyer.budget import Budget
+from ruleslawyer.execute.python.survey import Survey, survey_budget
+from ruleslawyer.execute.trace import Trace, Trail, Turn
+from ruleslawyer.explain import narration
+from ruleslawyer.explore import odds
+from ruleslawyer.explore.graph import components, forcing, is_cycle, reaching
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.game import Question, Settings
+from ruleslawyer.parameters.choices import Cube
+from ruleslawyer.parameters.classes import classes
 from ruleslawyer.questions.goals import asking, caveats
 from ruleslawyer.questions.tables import Case
-from ruleslawyer.run import odds
-from ruleslawyer.run.graph import Budget, components, is_cycle
-from ruleslawyer.run.lines import Line, Trail, Turn
-from ruleslawyer.run.survey import Survey, survey_budget
-from ruleslawyer.setups.choices import Cube
-from ruleslawyer.setups.classes import classes
-from ruleslawyer.witness import narration
+from ruleslawyer.symbolic import terms as t
 
 
 def exact_cases(bench: Bench, question: Question, within: Sequence[Cube], effort: float) -> Iterator[Case]:
@@ -99,9 +100,7 @@ class _Exact:
     def _doomed(self) -> list[Case]:
         survey = self.survey
         meeting = [node for node in survey.explore() if self.value(node)]
-        toward = odds.reaching(
-            self.graph, [node for node, status in survey.statuses.items() if status == c.WON]
-        )
+        toward = reaching(self.graph, [node for node, status in survey.statuses.items() if status == c.WON])
         if not meeting:
             return [self._case("no", "No play gets there.")]
         if (hope := next((node for node in meeting if node in toward), None)) is None:
@@ -112,7 +111,7 @@ class _Exact:
             ]
         return [Case({}, "no", "This line passes such a position and wins.", self._continued(hope, toward))]
 
-    def _continued(self, node: int, toward: dict[int, int]) -> Line:
+    def _continued(self, node: int, toward: dict[int, int]) -> Trace:
         survey, trail = self.survey, self.survey.trails[node]
         while toward[node] != node:
             first = target = toward[node]
@@ -143,7 +142,7 @@ class _Exact:
         ]
 
     def _guaranteed(self) -> list[Case]:
-        forced = odds.forcing(self.graph, targets := self._targets())
+        forced = forcing(self.graph, targets := self._targets())
         reason = "Every choice was tried against every roll."
         return self._by_start(lambda node: "yes" if node in forced else "no", reason, targets)
 
@@ -163,11 +162,11 @@ class _Exact:
         ]
         if not cycles:
             return [self._case("yes")]
-        ending = odds.forcing(
+        ending = forcing(
             graph, [node for node, next_ in enumerate(graph.successors) if not next_], players_help=False
         )
         endless = [node for node in range(len(graph.kinds)) if node not in ending]
-        before = odds.reaching(graph, endless or cycles[0])
+        before = reaching(graph, endless or cycles[0])
         # The position nearest to the circle shows it best.
         node = next((node for node in before if node in survey.trails), None)
         if endless:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from typing import Any, assert_never
 
 from ruleslawyer.errors import Span, refusal
+from ruleslawyer.execute.python.runtime import Stop
+from ruleslawyer.execute.python.world import World
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game, Position
 from ruleslawyer.model.parts import Check
-from ruleslawyer.run.runtime import Stop
-from ruleslawyer.run.world import World
 
 _STOPS = ("gap", "range", "contradiction", "loop")
 

@@ -6,29 +6,29 @@ from dataclasses import replace
 from random import Random
 
 from ruleslawyer.bench import Bench
-from ruleslawyer.logic.expressions import TooLarge
-from ruleslawyer.logic.steps import START
+from ruleslawyer.budget import Budget
+from ruleslawyer.execute.python.replay import end_of, replay
+from ruleslawyer.execute.python.trials import TRIAL_WORK
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game, Question, Settings
 from ruleslawyer.model.parts import ASKED_SITE, Check, Variable
 from ruleslawyer.model.types import BOOL
+from ruleslawyer.parameters.choices import Cube
+from ruleslawyer.parameters.classes import classes
+from ruleslawyer.prove import termination
+from ruleslawyer.prove.bmc import BMC
+from ruleslawyer.prove.prover import Prover
+from ruleslawyer.prove.solver import Unknown
+from ruleslawyer.prove.targets import targets
 from ruleslawyer.questions.goals import asking
 from ruleslawyer.questions.reach import Reach
 from ruleslawyer.questions.sampling import endless_line, estimate
 from ruleslawyer.questions.tables import Case
 from ruleslawyer.results import UNKNOWN
-from ruleslawyer.run.graph import Budget
-from ruleslawyer.run.lines import end_of, replay
-from ruleslawyer.run.trials import TRIAL_WORK
-from ruleslawyer.setups.choices import Cube
-from ruleslawyer.setups.classes import classes
-from ruleslawyer.solve import loops
-from ruleslawyer.solve.bounded import BoundedSearch
-from ruleslawyer.solve.prover import Prover
-from ruleslawyer.solve.solver import Unknown
-from ruleslawyer.solve.targets import targets
-from ruleslawyer.witness.exhibit import Exhibit
+from ruleslawyer.symbolic.expressions import TooLarge
+from ruleslawyer.symbolic.steps import START
+from ruleslawyer.witness.validate import Exhibit
 
 _OPPOSITE = {"yes": "no", "no": "yes"}
 
@@ -190,10 +190,10 @@ def _terminates(reach: Reach, within: Sequence[Cube]) -> Iterator[Case]:
             prover.allow(6)
             steps = [system.step(number, c.CAPPED) for number in (START, *system.numbers)]
             rounds_end = all(
-                loops.is_bounded(prover, step, round_) for step in steps for round_ in step.rounds
+                termination.is_bounded(prover, step, round_) for step in steps for round_ in step.rounds
             )
             too_large = any(mark.kind == "loop" for step in steps for mark in step.marks)
-            if reach.proving and rounds_end and not too_large and loops.plays_are_bounded(prover):
+            if reach.proving and rounds_end and not too_large and termination.plays_are_bounded(prover):
                 case = Case(
                     cube, "yes", "Every action uses up something that never comes back, as Z3 has proved."
                 )
@@ -207,7 +207,7 @@ def _terminates(reach: Reach, within: Sequence[Cube]) -> Iterator[Case]:
 def _endless_loops(reach: Reach, unsettled: Case) -> Iterator[Case]:
     """`no` for the settings in which a short play gets into a loop that cannot end."""
     bench, system = reach.bench, reach.bench.system(reach.effort)
-    search = BoundedSearch(system, reach.effort)
+    search = BMC(system, reach.effort)
 
     def settle(cube: Cube, settings: Settings) -> tuple[Cube, Case]:
         for check in (Check("loop", site) for site in bench.game.loops):

@@ -6,21 +6,22 @@ from functools import partial
 from itertools import count
 
 from ruleslawyer.bench import Bench
-from ruleslawyer.effort import Effort
 from ruleslawyer.errors import RulesError, refusal
+from ruleslawyer.execute.python.replay import end_of, replay
+from ruleslawyer.explain import narration
 from ruleslawyer.model import build
 from ruleslawyer.model.game import Position, Question
+from ruleslawyer.parameters.choices import Cube
 from ruleslawyer.questions.exact import exact_cases
 from ruleslawyer.questions.goals import asking
 from ruleslawyer.questions.tables import Case, table
 from ruleslawyer.results import NOT_ASKED, UNKNOWN, Answer, Row
-from ruleslawyer.run.lines import end_of, replay
+from ruleslawyer.schedule.effort import Effort
+from ruleslawyer.schedule.pool import OutOfTime, Pool, why_stopped
 from ruleslawyer.search.detours import without_detours
 from ruleslawyer.search.guides import is_legend
-from ruleslawyer.setups.choices import Cube
 from ruleslawyer.stack import deep_stack
-from ruleslawyer.witness import narration, shrinking
-from ruleslawyer.workers import OutOfTime, Pool, why_stopped
+from ruleslawyer.witness import shrinking
 
 _SEEDS = 2  # searches side by side, whatever the number of workers
 _MOST_OPEN_ROWS = 4  # more are summed up in one
@@ -172,7 +173,7 @@ def _with_line(bench: Bench, question: Question, cases: list[Case], confirm: boo
 
         line = shrinking.smallest(world, without_detours(world, line, serves), serves) if confirm else line
     if confirm:
-        from ruleslawyer.solve.confirmation import confirms
+        from ruleslawyer.prove.confirmation import confirms
 
         if (agreed := confirms(bench.system(), line.settings, replay(world, line))) is False:
             raise AssertionError("Z3 and the compiled rules disagree about a line")

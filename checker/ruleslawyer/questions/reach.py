@@ -8,33 +8,34 @@ from itertools import count
 from random import Random
 
 from ruleslawyer.bench import Bench
-from ruleslawyer.logic import terms as t
-from ruleslawyer.logic.expressions import TooLarge
-from ruleslawyer.logic.steps import START
+from ruleslawyer.budget import Budget
+from ruleslawyer.execute.python.replay import end_of, follow, trails
+from ruleslawyer.execute.python.world import World
+from ruleslawyer.execute.trace import SETUP, Trace, Trail
+from ruleslawyer.explain import narration
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position, Settings
+from ruleslawyer.parameters.choices import Cube
+from ruleslawyer.parameters.classes import classes
+from ruleslawyer.parameters.venues import plain_settings
+from ruleslawyer.prove import candidates
+from ruleslawyer.prove.bmc import BMC
+from ruleslawyer.prove.houdini import invariants
+from ruleslawyer.prove.ic3 import IC3, Proof
+from ruleslawyer.prove.prover import QUESTION_WORK, Prover
+from ruleslawyer.prove.solver import Unknown
+from ruleslawyer.prove.targets import at_position, played
 from ruleslawyer.questions.goals import asking, caveats
 from ruleslawyer.questions.tables import Case
 from ruleslawyer.results import UNKNOWN, Attempt
-from ruleslawyer.run.graph import Budget
-from ruleslawyer.run.lines import Line, Trail, end_of, follow, trails
-from ruleslawyer.run.world import SETUP, World
 from ruleslawyer.search import seek
 from ruleslawyer.search.beam import Beam
 from ruleslawyer.search.guides import guide_to, is_legend
 from ruleslawyer.search.quest import Quest
 from ruleslawyer.search.successors import Stepper
-from ruleslawyer.search.venues import plain_settings
-from ruleslawyer.setups.choices import Cube
-from ruleslawyer.setups.classes import classes
-from ruleslawyer.solve import guesses
-from ruleslawyer.solve.bounded import BoundedSearch
-from ruleslawyer.solve.induction import Induction, Proof
-from ruleslawyer.solve.invariants import invariants
-from ruleslawyer.solve.prover import QUESTION_WORK, Prover
-from ruleslawyer.solve.solver import Unknown
-from ruleslawyer.solve.targets import at_position, played
-from ruleslawyer.witness import narration
+from ruleslawyer.symbolic import terms as t
+from ruleslawyer.symbolic.expressions import TooLarge
+from ruleslawyer.symbolic.steps import START
 
 _SEARCH_WORK = 600_000  # moves of a toy game, at effort 1
 _MOVES_PER_QUESTION = 100_000  # what a hard question to Z3 costs, in those
@@ -60,8 +61,8 @@ class Reach:
         self.rng = Random(f"{seed} {effort}")
         self.work = effort * _SEARCH_WORK
         self.budget = Budget(0)
-        self.lines: list[Line] = []
-        self.samples: list[guesses.Sample] = []
+        self.lines: list[Trace] = []
+        self.samples: list[candidates.Sample] = []
 
     def cases(self, goal: c.Expr, within: Sequence[Cube]) -> Iterator[Case]:
         self.budget.left = 1.2 * self.work
@@ -109,7 +110,7 @@ class Reach:
         reason = f"It is open: {', and '.join(failures)}."
         return read, Case(cube, UNKNOWN, reason, attempts=self._attempts(goal, venue, search))
 
-    def _replayed(self, goal: c.Expr, line: Line) -> tuple[Cube, Case] | None:
+    def _replayed(self, goal: c.Expr, line: Trace) -> tuple[Cube, Case] | None:
         """The line, as far as it fits its settings, if that is enough to reach the goal."""
         self.budget.left -= 4 * len(line.turns) * self.bench.game.weight
         loose = self.bench.world(line.settings)
@@ -161,7 +162,7 @@ class Reach:
         prover.allow(8)
         hunches = [part for hunch in self.hunches for part in system.parts(hunch)]
         return invariants(
-            prover, [*guesses.stated(system), *hunches, *guesses.inferred(system, self.samples)]
+            prover, [*candidates.stated(system), *hunches, *candidates.inferred(system, self.samples)]
         )
 
     def _proved_quickly(self, goal: c.Expr, cube: Cube) -> Case | None:
@@ -174,11 +175,11 @@ class Reach:
         with suppress(Unknown, TooLarge):
             value, defined = system.evaluate(goal)
             target = at_position(t.or_(value, t.not_(defined)))
-            if isinstance(Induction(prover, system.step(START)).prove([target]), Proof):
+            if isinstance(IC3(prover, system.step(START)).prove([target]), Proof):
                 return Case(cube, "no", _BY_INDUCTION, notes=(_CAUTION,))
         return None
 
-    def _prove(self, goal: c.Expr, cube: Cube) -> Case | Line | None:
+    def _prove(self, goal: c.Expr, cube: Cube) -> Case | Trace | None:
         """That no settings in the cube reach the goal; or a line under some that do."""
         system, among = self.bench.system(self.effort), self.bench.setups.matches(cube)
         allowed = 2 * self.effort * QUESTION_WORK
@@ -191,9 +192,9 @@ class Reach:
                 if not prover.model(target.step, target.condition):
                     return Case(cube, "no", "No position at all is like that, as Z3 has proved.")
                 prover.facts += self.facts
-                outcome = Induction(prover, system.step(START)).prove([target])
+                outcome = IC3(prover, system.step(START)).prove([target])
             except Unknown:
-                lead = BoundedSearch(system, self.effort).find([target], among)[0]
+                lead = BMC(system, self.effort).find([target], among)[0]
                 return lead.line if lead else None
             finally:
                 self.budget.left -= _MOVES_PER_QUESTION * (

@@ -6,19 +6,20 @@ from math import sqrt
 from random import Random
 
 from ruleslawyer.bench import Bench
+from ruleslawyer.budget import Budget
+from ruleslawyer.execute.python.deciders import Dice, Script
+from ruleslawyer.execute.python.replay import end_of
+from ruleslawyer.execute.python.world import World
+from ruleslawyer.execute.trace import SETUP, Move, Trail, Turn
+from ruleslawyer.explain.narration import named_settings
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position, Settings
+from ruleslawyer.parameters.choices import Cube
+from ruleslawyer.parameters.classes import classes
 from ruleslawyer.questions.goals import asking
 from ruleslawyer.questions.tables import Case
 from ruleslawyer.results import Estimate
-from ruleslawyer.run.deciders import Dice, Script
-from ruleslawyer.run.graph import Budget
-from ruleslawyer.run.lines import Trail, Turn, end_of
-from ruleslawyer.run.world import SETUP, Move, World
 from ruleslawyer.search.guides import guide_to
-from ruleslawyer.setups.choices import Cube
-from ruleslawyer.setups.classes import classes
-from ruleslawyer.witness.narration import named_settings
 
 _SAMPLING_WORK = 400_000
 _LONGEST_PLAY = 1500

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ruleslawyer import results
-from ruleslawyer.run.lines import Line
-from ruleslawyer.setups.choices import Cube, Setups
-from ruleslawyer.setups.classes import condensed
+from ruleslawyer.execute.trace import Trace
+from ruleslawyer.parameters.choices import Cube, Setups
+from ruleslawyer.parameters.classes import condensed
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Case:
     cube: Cube
     answer: str = results.UNKNOWN
     reason: str = ""
-    line: Line | None = None
+    line: Trace | None = None
     told: results.Line | None = None
     start: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()

@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 from itertools import chain, count, groupby
 from math import cos, pi, sin
 
+from ruleslawyer.explain.words import is_play
 from ruleslawyer.model.game import Game
 from ruleslawyer.model.parts import Board, Cell
 from ruleslawyer.model.types import NUMBER, TRUTH, Type
-from ruleslawyer.output.words import is_play
 from ruleslawyer.report.maps import Layer, Map
 from ruleslawyer.results import Finding, Line
 

@@ -1,8 +1,8 @@
 """Trying an erratum out: whether it mends its findings, and what else it does."""
 
-from ruleslawyer.checks.citations import number_of
 from ruleslawyer.checks.verdicts import SOFTLOCK, UNWINNABLE
 from ruleslawyer.errors import RulesError
+from ruleslawyer.explain.citations import number_of
 from ruleslawyer.model.game import Erratum, Game
 from ruleslawyer.model.parts import Check
 from ruleslawyer.report import faults

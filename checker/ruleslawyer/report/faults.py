@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ruleslawyer.bench import Bench
-from ruleslawyer.checks.citations import number_of, rules_of
+from ruleslawyer.budget import Budget, OverBudget
 from ruleslawyer.checks.verdicts import SOFTLOCK, UNWINNABLE
+from ruleslawyer.explain.citations import number_of, rules_of
 from ruleslawyer.model.game import Erratum, Game
 from ruleslawyer.model.parts import Check
 from ruleslawyer.model.types import Value
 from ruleslawyer.report.contents import FAILED, UNDECIDED, VERIFIED, Winnable
 from ruleslawyer.results import Finding, Result
-from ruleslawyer.run.graph import Budget, OverBudget
-from ruleslawyer.witness.exhibit import REREADINGS
+from ruleslawyer.witness.validate import REREADINGS
 
 _LISTING_WORK = 100_000
 _NO_PLACE = "The new wording leaves no place where it could happen."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from ruleslawyer.output import words
+from ruleslawyer.explain import words
 from ruleslawyer.results import Answer
 
 _LONGEST_FRACTION = 13

@@ -9,8 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from ruleslawyer.api import Rules
-from ruleslawyer.output import words
-from ruleslawyer.output.words import printable
+from ruleslawyer.explain import words
+from ruleslawyer.explain.words import printable
 from ruleslawyer.report import odds, phrases
 from ruleslawyer.report.contents import Report
 from ruleslawyer.report.drawing import drawing

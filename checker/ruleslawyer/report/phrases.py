@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from ruleslawyer.checks import wording
-from ruleslawyer.output.words import counted, facts
+from ruleslawyer.explain import wording
+from ruleslawyer.explain.words import counted, facts
 from ruleslawyer.report.contents import (
     FAILED,
     NOTE,
@@ -26,7 +26,7 @@ from ruleslawyer.report.contents import (
 from ruleslawyer.results import NOT_ASKED, Answer, Checked, Finding, Result
 from ruleslawyer.rulebook.links import SourceLink
 from ruleslawyer.rulebook.text import written
-from ruleslawyer.witness.exhibit import REREADINGS
+from ruleslawyer.witness.validate import REREADINGS
 
 BAND_TITLES = {
     WINNER: "Faults that can change who wins",

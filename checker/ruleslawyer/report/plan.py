@@ -6,10 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from ruleslawyer.api import Rules
-from ruleslawyer.effort import Effort, in_time
 from ruleslawyer.errors import RulesError
+from ruleslawyer.explain.words import facts
 from ruleslawyer.model.game import Game, Question
-from ruleslawyer.output.words import facts
 from ruleslawyer.questions.plan import failed, not_asked, unanswered
 from ruleslawyer.report import faults
 from ruleslawyer.report.contents import Amended, Covered, Report
@@ -19,6 +18,7 @@ from ruleslawyer.report.schedule import Schedule
 from ruleslawyer.results import Answer
 from ruleslawyer.rulebook.coverage import UNACCOUNTED, coverage
 from ruleslawyer.rulebook.text import Rulebook
+from ruleslawyer.schedule.effort import Effort, in_time
 
 Loader = Callable[[Sequence[str]], Game]  # the game with these further errata applied
 

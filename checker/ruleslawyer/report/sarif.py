@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from ruleslawyer.explain.words import facts, is_play, numbered, printable
 from ruleslawyer.model.game import Game
-from ruleslawyer.output.words import facts, is_play, numbered, printable
 from ruleslawyer.report import phrases
 from ruleslawyer.report.contents import NOTE, STALL, SUSPICION, WINNER, Entry, Report
 from ruleslawyer.report.entries import band

@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from ruleslawyer.checks import plan as checks
-from ruleslawyer.effort import DEFAULT_TIMEOUT, Effort
 from ruleslawyer.model.game import Game, Question
 from ruleslawyer.model.parts import Check
 from ruleslawyer.questions import plan as questions
 from ruleslawyer.results import Answer, Result
-from ruleslawyer.workers import OutOfTime, why_stopped
+from ruleslawyer.schedule.effort import DEFAULT_TIMEOUT, Effort
+from ruleslawyer.schedule.pool import OutOfTime, why_stopped
 
 _FOR_WRITING = 0.02  # of the whole time
 _INTERRUPTED = why_stopped(KeyboardInterrupt())

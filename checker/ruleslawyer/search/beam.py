@@ -6,7 +6,7 @@ from operator import attrgetter
 from random import Random
 from typing import NamedTuple
 
-from ruleslawyer.run.lines import Trail
+from ruleslawyer.execute.trace import Trail
 from ruleslawyer.search.quest import Quest
 
 _PATIENCE = 14  # layers without a better score, before the day is left

@@ -3,15 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from ruleslawyer.execute.python.replay import follow, trails
+from ruleslawyer.execute.python.world import World
+from ruleslawyer.execute.trace import Trace, Trail
 from ruleslawyer.model.game import Position
-from ruleslawyer.run.lines import Line, Trail, follow, trails
-from ruleslawyer.run.world import World
 
 _MOST_LEFT_OUT = 3  # further turns that may stop fitting, before a line counts as broken
 _WORK = 25_000  # moves
 
 
-def without_detours(world: World, line: Line, serves: Callable[[Position], bool]) -> Line:
+def without_detours(world: World, line: Trace, serves: Callable[[Position], bool]) -> Trace:
     """Leaves out each turn that the play can do without, along with those that then no longer fit."""
     steps, work = trails(world, line)[1:], 0
     for place in range(len(steps) - 1, 0, -1):

@@ -14,11 +14,11 @@ from operator import ne
 from random import Random
 from typing import NamedTuple
 
+from ruleslawyer.execute.trace import Trail
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import descendants
 from ruleslawyer.model.game import Game, Position
 from ruleslawyer.model.types import Value
-from ruleslawyer.run.lines import Trail
 from ruleslawyer.search.needs import counters
 from ruleslawyer.search.quest import Quest
 

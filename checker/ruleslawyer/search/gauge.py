@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from ruleslawyer.logic import terms as t
-from ruleslawyer.logic.steps import System
-from ruleslawyer.logic.terms import Term
 from ruleslawyer.model.game import Position
 from ruleslawyer.search.needs import counters, needs
 from ruleslawyer.search.outline import is_small
+from ruleslawyer.symbolic import terms as t
+from ruleslawyer.symbolic.steps import System
+from ruleslawyer.symbolic.terms import Term
 
 _PYTHON = {
     "not": "not {0}",

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ruleslawyer.logic import terms as t
-from ruleslawyer.logic.expressions import TooLarge
+from ruleslawyer.execute.python.runtime import Stop
+from ruleslawyer.execute.python.world import World
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import descendants
 from ruleslawyer.model.game import Game, Position
-from ruleslawyer.run.runtime import Stop
-from ruleslawyer.run.world import World
+from ruleslawyer.parameters.choices import Setups
 from ruleslawyer.search.gauge import Gauge
 from ruleslawyer.search.seek import Guide
-from ruleslawyer.setups.choices import Setups
+from ruleslawyer.symbolic import terms as t
+from ruleslawyer.symbolic.expressions import TooLarge
 
 
 def forgiving(world: World, expr: c.Expr, otherwise: Any) -> Callable[[Position], Any]:

@@ -4,14 +4,14 @@ from contextlib import suppress
 from itertools import islice, product
 from weakref import WeakKeyDictionary
 
-from ruleslawyer.logic import terms as t
-from ruleslawyer.logic import values as v
-from ruleslawyer.logic.expressions import TooLarge
-from ruleslawyer.logic.steps import System
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import descendants, effects
 from ruleslawyer.model.game import Action, Game
 from ruleslawyer.model.parts import Variable
+from ruleslawyer.symbolic import terms as t
+from ruleslawyer.symbolic import values as v
+from ruleslawyer.symbolic.expressions import TooLarge
+from ruleslawyer.symbolic.steps import System
 
 _MOST_MOVES = 12  # of one action
 _MOST_NEEDS = 24

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Sequence
 from heapq import heappop, heappush
 from itertools import count
 
+from ruleslawyer.execute.trace import Trail
 from ruleslawyer.model.game import Game, Position
-from ruleslawyer.run.lines import Trail
 from ruleslawyer.search.quest import Quest
 
 _PAIRED_CELLS = 60  # in a larger position, novelty looks at single cells only

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from itertools import islice, product
 
-from ruleslawyer.logic import terms as t
-from ruleslawyer.logic.terms import Term
+from ruleslawyer.symbolic import terms as t
+from ruleslawyer.symbolic.terms import Term
 
 _LARGEST_PART = 400  # terms; a larger part of a goal costs more to measure than it tells
 _LARGEST_OUTLINE = 1200

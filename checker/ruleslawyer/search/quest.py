@@ -3,9 +3,9 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
+from ruleslawyer.execute.trace import Trail
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position
-from ruleslawyer.run.lines import Trail
 from ruleslawyer.search.gauge import Gauge
 from ruleslawyer.search.successors import Stepper
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
+from ruleslawyer.execute.python.deciders import Dice
+from ruleslawyer.execute.python.survey import Watch
+from ruleslawyer.execute.python.world import World
+from ruleslawyer.execute.trace import SETUP, Move, Trail, Turn
 from ruleslawyer.model.game import Position
 from ruleslawyer.model.types import Value
-from ruleslawyer.run.deciders import Dice
-from ruleslawyer.run.lines import Trail, Turn
-from ruleslawyer.run.survey import Watch
-from ruleslawyer.run.world import SETUP, Move, World
 from ruleslawyer.search.successors import Luck
 
 _EPISODE = 40  # moves

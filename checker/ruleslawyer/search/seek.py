@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from math import inf
 from random import Random
 
+from ruleslawyer.execute.trace import SETUP, Trail
 from ruleslawyer.model.game import Position
-from ruleslawyer.run.lines import Trail
-from ruleslawyer.run.world import SETUP
+from ruleslawyer.parameters.choices import Setups
 from ruleslawyer.search.beam import Beam
 from ruleslawyer.search.errands import Errands
 from ruleslawyer.search.novelty import by_novelty
 from ruleslawyer.search.quest import Guide, Quest, Result
 from ruleslawyer.search.successors import Stepper
-from ruleslawyer.setups.choices import Setups
 
 __all__ = ["Guide", "Result", "after_setup", "race", "seek"]
 

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from random import Random
 
+from ruleslawyer.execute.python.deciders import Dice
+from ruleslawyer.execute.python.runtime import State
+from ruleslawyer.execute.python.survey import Watch, Watcher
+from ruleslawyer.execute.python.world import World
+from ruleslawyer.execute.trace import Move, Trail, Turn
 from ruleslawyer.model import code as c
 from ruleslawyer.model.types import Value
-from ruleslawyer.run.deciders import Dice
-from ruleslawyer.run.lines import Trail, Turn
-from ruleslawyer.run.runtime import State
-from ruleslawyer.run.survey import Watch, Watcher
-from ruleslawyer.run.world import Move, World
 
 _LISTED = 24  # outcomes of a move with one decision
 _SAMPLED = 6  # outcomes of any other move

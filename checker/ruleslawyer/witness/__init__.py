@@ -1,1 +1,1 @@
-"""Witnesses: replayed, made small, and told in the game's own names."""
+"""Witnesses: replayed, and made small."""

@@ -5,12 +5,12 @@ from contextlib import suppress
 from operator import ne
 
 from ruleslawyer.bench import Bench
+from ruleslawyer.budget import Budget, OverBudget
+from ruleslawyer.execute.python.survey import Survey
+from ruleslawyer.execute.python.world import World
+from ruleslawyer.execute.trace import Trace
 from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.game import Position, Settings
-from ruleslawyer.run.graph import Budget, OverBudget
-from ruleslawyer.run.lines import Line
-from ruleslawyer.run.survey import Survey
-from ruleslawyer.run.world import World
 from ruleslawyer.witness.shrinking import Serves
 
 _WORK = 1200
@@ -19,8 +19,8 @@ _TRIES = 3
 
 
 def shortcut(
-    bench: Bench, line: Line, bare: Position, serves_in: Callable[[Settings], Serves]
-) -> Line | None:
+    bench: Bench, line: Trace, bare: Position, serves_in: Callable[[Settings], Serves]
+) -> Trace | None:
     """A play hardly longer than `line`, if that is one, from a start with the free cells of `bare`."""
     starts = {world: _start_like(world, bare) for world in map(bench.world, _openings(bench, line.settings))}
     nearest = sorted(starts, key=lambda world: sum(map(ne, starts[world], bare)))

@@ -5,10 +5,11 @@ from dataclasses import replace
 from itertools import combinations
 
 from ruleslawyer.bench import Bench
+from ruleslawyer.execute.python.replay import end_of, follow, shortened
+from ruleslawyer.execute.python.world import World
+from ruleslawyer.execute.trace import SETUP, Trace, Trail
 from ruleslawyer.model.game import Position, Settings
 from ruleslawyer.model.types import Type, Value
-from ruleslawyer.run.lines import Line, Trail, end_of, follow, shortened
-from ruleslawyer.run.world import SETUP, World
 
 Serves = Callable[[Position], bool]
 _MOST_CELLS = 1500  # that are tried one by one
@@ -20,12 +21,12 @@ def _with(values: tuple[Value, ...], cell: int, value: Value) -> tuple[Value, ..
     return (*values[:cell], value, *values[cell + 1 :])
 
 
-def smallest(world: World, line: Line, serves: Serves) -> Line:
+def smallest(world: World, line: Trace, serves: Serves) -> Trace:
     """A shorter play from a plainer start, whose last position still serves."""
     line = first = shortened(world, line, serves)
     cells = world.game.cells
 
-    def made_plain(chosen: Iterable[int]) -> Line | None:
+    def made_plain(chosen: Iterable[int]) -> Trace | None:
         start = line.start
         for cell in chosen:
             start = _with(start, cell, cells[cell].type.plainest)
@@ -74,7 +75,7 @@ def _others(type_: Type, value: Value) -> Iterator[Value]:
 
 
 def needed_settings(
-    bench: Bench, line: Line, read: Iterable[int], serves_in: Callable[[Settings], Serves]
+    bench: Bench, line: Trace, read: Iterable[int], serves_in: Callable[[Settings], Serves]
 ) -> list[int]:
     """The parameter cells that cannot be changed alone without spoiling the line."""
 

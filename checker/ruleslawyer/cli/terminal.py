@@ -1,0 +1,141 @@
+"""Results laid out for the terminal."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from textwrap import fill
+
+from ruleslawyer.explain.words import counted, facts, is_play, numbered, odds, sampled, settings, turn
+from ruleslawyer.results import NOT_ASKED, NOTES, Answer, Checked, Finding, Line, Result
+
+ENDINGS = {"won": "The game is won.", "lost": "The game is lost.", "stopped": "Play stops at a fault."}
+_WIDTH = 110
+_MOST_ROWS = 30
+_GROUPS = {
+    "fault": "Faults",
+    "note": "Notes",
+    "suspicion": "Suspicions: possible in some position, but no play is known to get there",
+    "accepted finding": "Accepted",
+}
+
+
+def wrapped(text: str, indent: int = 2) -> str:
+    return fill(
+        text,
+        _WIDTH,
+        initial_indent=" " * indent,
+        subsequent_indent=" " * (indent + 4),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def line(told: Line) -> Iterator[str]:
+    if is_play(told) and told.chosen:
+        yield wrapped(f"Start: {facts(told.chosen)}", 4)
+    group = ("", "")
+    for number, step in enumerate(told.steps, 0 if is_play(told) else 1):
+        if (step.day, step.player) != group:
+            group = step.day, step.player
+            yield "    " + turn(*group)
+        if number or step.picks or step.changes or len(told.steps) == 1:
+            yield wrapped(numbered(number, step), 6 if any(group) else 4)
+    if told.chance != "1":
+        yield f"    The chance of exactly these rolls and draws: {odds(told.chance)}."
+
+
+def finding(found: Finding) -> Iterator[str]:
+    yield f"{found.number}  {found.title}"
+    yield wrapped(
+        f"{found.file}:{found.line_number}"
+        + "".join(f'  "{card}"' for card in found.cards)
+        + f"  ({found.evidence})"
+    )
+    yield from (wrapped(f"{cited.name}: {cited.says}") for cited in found.citations if cited.says)
+    yield wrapped(found.message)
+    for label, values in (("Needs", found.needs), ("Situation", found.situation)):
+        if values:
+            yield wrapped(f"{label}: {facts(values)}")
+    if found.line and found.line.steps:
+        yield "  From the set-up:" if found.evidence == "played" else "  From that position:"
+        yield from line(found.line)
+    yield from map(wrapped, found.notes)
+    if found.accepted is not None:
+        yield wrapped(f"Accepted: {found.accepted}")
+    yield ""
+
+
+def section(title: str, lines: Iterable[str]) -> list[str]:
+    body = list(lines)
+    return [title, "-" * len(title), *body, *[""] * bool(body[-1])] if body else []
+
+
+def _by_kind(checks: Sequence[Checked], with_reasons: bool) -> Iterator[str]:
+    groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for check in checks:
+        groups[check.kind, check.reason * with_reasons].append("/".join(check.rules[:2]))
+    for (kind, reason), names in sorted(groups.items()):
+        named = ", ".join(dict.fromkeys(filter(None, names)))
+        yield wrapped(f"{kind} ({len(names)})" + f": {named}" * bool(named) + f". {reason}" * bool(reason))
+
+
+def _group(found: Finding) -> str:
+    if found.accepted is not None:
+        return "accepted finding"
+    return "suspicion" if found.evidence == "position" else "note" if found.kind in NOTES else "fault"
+
+
+def _expectation(given: Answer) -> str:
+    if given.failed or given.answer == NOT_ASKED:
+        return f"{given.name}: {given.answer}. {given.reason}"
+    verdict = {True: "as expected", False: "NOT as expected", None: "not settled"}[given.as_expected]
+    return f"{given.name}: {given.answer}, {verdict}" + f' ("{given.expected}")' * (not given.as_expected)
+
+
+def result(done: Result) -> str:
+    errata = f"errata: {', '.join(done.errata)}" * bool(done.errata)
+    under = "; ".join(filter(None, [facts(done.settings), errata]))
+    lines, counts = [done.title + f" ({under})" * bool(under), ""], []
+    for noun, title in _GROUPS.items():
+        group = [found for found in done.findings if _group(found) == noun]
+        lines += section(title, (text for found in group for text in finding(found)))
+        counts += [counted(len(group), noun)] * (bool(group) or noun != "accepted finding")
+    lines += section("Undecided", _by_kind(done.undecided, with_reasons=True))
+    lines += section("Cleared", _by_kind(done.cleared, with_reasons=False))
+    lines += section("Saved questions", (wrapped(_expectation(given)) for given in done.expectations))
+    lines += basis(done.assumptions, done.omitted)
+    lines += section("Not printed in the rulebook", map(wrapped, done.unprinted))
+    lines += [*done.notes, *filter(None, [done.stopped])]
+    summary = (
+        f"{', '.join(counts)}; {counted(len(done.cleared), 'check')} cleared, {len(done.undecided)} undecided"
+    )
+    for met, fate in ((False, "not as expected"), (None, "not settled")):
+        if count := sum(given.as_expected is met for given in done.expectations):
+            summary += f"; {counted(count, 'saved question')} {fate}"
+    return "\n".join([*lines, f"{summary}."])
+
+
+def basis(assumptions: Sequence[str], omitted: Sequence[str]) -> list[str]:
+    return section("Assumed", map(wrapped, assumptions)) + section("Left out", map(wrapped, omitted))
+
+
+def answer(given: Answer) -> str:
+    exact = "/" in given.answer and odds(given.answer) != given.answer
+    lines = [
+        f"{given.question}: {given.answer}" + (f" ({odds(given.answer)})" if exact else ""),
+        wrapped(given.reason),
+    ]
+    lines += (wrapped(f"{row.answer}: {settings(row)}", 4) for row in given.table[:_MOST_ROWS])
+    if hidden := given.table[_MOST_ROWS:]:
+        lines.append(f"    and {len(hidden)} more rows, which --json lists")
+    if guess := given.estimate:
+        lines.append(wrapped(f"Sampled, as a lower bound on best play: {sampled(guess)}. {guess.policy}"))
+    if given.line:
+        lines += [wrapped(f"With {facts(given.line.settings)}:")] * bool(given.line.settings)
+        lines += line(given.line)
+    for attempt in given.attempts:
+        day = f" on day {attempt.day}" * bool(attempt.day)
+        lines.append(wrapped(f"Best position{day}, after {attempt.moves} moves: {facts(attempt.position)}"))
+        lines += [wrapped(f"Still unmet: {'; '.join(attempt.unmet)}", 6)] * bool(attempt.unmet)
+    lines += map(wrapped, given.notes)
+    lines += [f'  The file expects "{given.expected}".'] * (given.as_expected is False)
+    return "\n".join([*lines, "", *basis(given.assumptions, given.omitted)]).rstrip()

@@ -1,0 +1,1 @@
+"""Running the rules: Python replays every witness, and WebAssembly explores and searches."""

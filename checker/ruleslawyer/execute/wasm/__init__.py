@@ -1,0 +1,1 @@
+"""The game compiled to WebAssembly, and the kernels that drive it in batches."""

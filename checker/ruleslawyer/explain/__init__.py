@@ -1,0 +1,1 @@
+"""All English about a game."""

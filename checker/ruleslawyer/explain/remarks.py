@@ -1,0 +1,32 @@
+"""What the marks of a move or a position say, in a player's words."""
+
+from collections.abc import Iterable
+
+from ruleslawyer.execute.python.runtime import Marks
+from ruleslawyer.execute.python.world import World
+from ruleslawyer.execute.trace import Lead, Trace
+from ruleslawyer.explain import citations, wording
+from ruleslawyer.model import code as c
+from ruleslawyer.model.game import Game, Position
+from ruleslawyer.model.parts import Check
+from ruleslawyer.witness.validate import Shown
+
+STATUSES = {c.PLAYING: "playing", c.WON: "won", c.LOST: "lost", c.STOPPED: "stopped"}
+APPLIED, OVERRIDDEN = "dead", "overridden"  # a rule clears its `dead` check by taking effect
+
+
+def rules(game: Game, marks: Iterable[Check], kind: str) -> tuple[str, ...]:
+    sites = (game.sites[mark.site] for mark in marks if mark.kind == kind)
+    return tuple(dict.fromkeys(site.rules[0] for site in sites if site.subject == "(rule)"))
+
+
+def faults(world: World, marks: Marks, position: Position) -> tuple[str, ...]:
+    """Each as `check` would put it, with the same number."""
+    game, told = world.game, []
+    for mark, detail in marks.items():
+        if mark.kind not in (APPLIED, OVERRIDDEN):
+            shown = Shown(mark, detail=detail, difference=world.trials.differences.get(mark))
+            bare, lead = citations.bare_finding(game, mark, "position"), Lead(Trace(world.settings, position))
+            found = wording.worded(game, bare, shown, lead, position)
+            told.append(f"{found.number}: {found.title} {found.message}")
+    return tuple(told)

@@ -1,0 +1,180 @@
+"""What one action or event does in a position that fits a condition."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from ruleslawyer.api import Rules
+from ruleslawyer.bench import Bench
+from ruleslawyer.budget import Budget
+from ruleslawyer.errors import Span, refusal
+from ruleslawyer.execute.python.runtime import Stop
+from ruleslawyer.execute.python.world import World
+from ruleslawyer.explain import narration, remarks
+from ruleslawyer.explain.citations import citation
+from ruleslawyer.front.questions import typed_condition, typed_move
+from ruleslawyer.interactive.outcomes import Spread, spread
+from ruleslawyer.interactive.positions import Found, NotFound, fits, nearest
+from ruleslawyer.model import build
+from ruleslawyer.model import code as c
+from ruleslawyer.model.game import Game, Settings
+from ruleslawyer.model.parts import ASKED_SITE
+from ruleslawyer.model.types import numbers
+from ruleslawyer.results import FORMAT, Citation
+from ruleslawyer.schedule.effort import Effort
+from ruleslawyer.schedule.pool import OutOfTime, Pool, why_stopped
+
+_WORK = 60_000  # runs, for one move under one setting
+_MOST_REREADINGS = 40
+_ONE_POSITION = (
+    "This is one position that fits. Others may go differently; whether play gets here is not checked."
+)
+
+
+@dataclass(frozen=True)
+class Rereading:
+    """The same move in the same position under another value of one reading or unknown.
+
+    There is no `spread` if the position no longer fits, or the move is no longer open.
+    """
+
+    name: str
+    value: str
+    spread: Spread | None
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    """`position` is what differs from `usual`, the cells after one set-up. `needs` are the options,
+    and the other parameters that the move looked at.
+    """
+
+    move: str
+    open: bool | None = None
+    settings: dict[str, str] = field(default_factory=dict)
+    needs: dict[str, str] = field(default_factory=dict)
+    position: dict[str, str] = field(default_factory=dict)
+    usual: dict[str, str] = field(default_factory=dict)
+    faults: tuple[str, ...] = ()  # that keep the move from being open
+    spread: Spread | None = None
+    rereadings: tuple[Rereading, ...] = ()
+    rules: tuple[Citation, ...] = ()
+    assumptions: tuple[str, ...] = ()
+    omitted: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    settled: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        return {"format": FORMAT, **asdict(self)}
+
+
+def what_if(rules: Rules, given: str | None, move: str, effort: Effort, seed: int = 0) -> WhatIf:
+    condition = build.TRUE if given is None else typed_condition(rules.names, "--given", given)
+    action, arguments = typed_move(rules.game, rules.names, move)
+    game = replace(rules.game, actions=(action,))
+    answers, notes = [WhatIf(" ".join(move.split()))], list[str]()
+    effort.doing = "looking for the position and its outcomes"
+    with Pool[WhatIf](game, effort.workers, effort.seconds, effort.tick) as pool:
+        try:
+            pool.run([partial(_answers, game, build.both(condition, arguments), seed)], answers.extend)
+        except (OutOfTime, KeyboardInterrupt) as stop:
+            notes.append(why_stopped(stop))
+    notes += [f"Part of the work was lost because {failure}." for failure in pool.failures]
+    if len(answers) == 1 and not notes:
+        notes.append("No position that fits was found, and none was ruled out. Try a simpler condition.")
+    return replace(answers[-1], notes=(*answers[-1].notes, *notes))
+
+
+def _answers(game: Game, condition: c.Expr, seed: int, _: Bench) -> Iterator[WhatIf]:
+    """Each says more than the last. The job has its own game, since the condition refers to that copy."""
+    bench, [action] = Bench(game), game.actions
+    parameters, wanted = action.routine.parameters, condition
+    if action.site != ASKED_SITE:
+        status = c.Status(numbers(c.PLAYING, c.STOPPED), game.endings)
+        wanted = build.both(condition, build.compare(status, "==", build.number(c.PLAYING)), action.guard)
+    with suppress(NotFound):
+        if found := nearest(bench, wanted, parameters, seed):
+            yield from _opened(bench, found, wanted)
+        elif found := nearest(bench, condition, parameters, seed):
+            yield _closed(bench.world(found.settings), found)
+        else:
+            pinned = " with the parameters as set" * bool(game.pins)
+            message = f"No position fits the condition, the arguments and the claims{pinned}."
+            raise refusal(Span("--given"), message, "Loosen the condition.")
+
+
+def _described(world: World, found: Found, names: list[str]) -> WhatIf:
+    game, move = world.game, (0, found.arguments)
+    differing = [n for n, value in enumerate(found.position) if value != found.usual[n]]
+    options = (n for n, cell in enumerate(game.parameter_cells) if cell.variable.role == "option")
+    own = [name for name in [narration.action_name(game, move), *names] if name in game.origins]
+    return WhatIf(
+        move=narration.move_name(game, move),
+        settings=narration.named_settings(game, found.settings),
+        needs=narration.named_settings(
+            game, found.settings, sorted({*world.parameters_read, *game.pins, *options})
+        ),
+        position=narration.facts(game, found.position, differing),
+        usual=narration.facts(game, found.usual, range(len(game.cells))),
+        rules=tuple(citation(game, name) for name in dict.fromkeys(own)),
+        assumptions=narration.assumptions(game, own),
+        omitted=narration.omissions(game),
+    )
+
+
+def _closed(world: World, found: Found) -> WhatIf:
+    game, [action] = world.game, world.game.actions
+    notes = ["Z3 has proved that the move can be made in no position that fits. This is one of them."]
+    if (status := world.status(found.position)) == c.PLAYING:
+        world.marks.clear()
+        try:
+            world.function(action.guard, action.routine.parameters)(found.position, *found.arguments)
+        except Stop as stop:
+            # On its own the `when` has no site, and a fault in it is the action's.
+            site = action.site if stop.check.site == ASKED_SITE else stop.check.site
+            world.marks[stop.check._replace(site=site)] = stop.detail
+    else:
+        notes.append(f"Here the game is already {remarks.STATUSES[status]}.")
+    applied = remarks.rules(game, world.marks, remarks.APPLIED)
+    faults = remarks.faults(world, world.marks, found.position)
+    described = _described(world, found, list(applied))
+    return replace(described, open=False, faults=faults, notes=tuple(notes), settled=True)
+
+
+def _opened(bench: Bench, found: Found, wanted: c.Expr) -> Iterator[WhatIf]:
+    game, world, move = bench.game, bench.world(found.settings), (0, found.arguments)
+    parameters = game.actions[0].routine.parameters
+    world.function(wanted, parameters)(found.position, *found.arguments)  # the settings that it reads count
+    first, rereadings = spread(world, found.position, move, Budget(_WORK)), list[Rereading]()
+
+    def told(*notes: str) -> WhatIf:
+        spreads = [first, *(other.spread for other in rereadings if other.spread)]
+        names = [name for one in spreads for o in one.outcomes for name in (*o.applied, *o.overridden)]
+        described = _described(world, found, [*names, *(other.name.split("[")[0] for other in rereadings)])
+        return replace(described, open=True, spread=first, rereadings=tuple(rereadings), notes=notes)
+
+    yield told(_ONE_POSITION, "Other readings were not compared.")
+    others = list(_other_readings(bench, world))
+    compared = first.complete and len(others) <= _MOST_REREADINGS
+    for cell, settings in others[: _MOST_REREADINGS * first.complete]:
+        other, second = bench.world(settings), None
+        if fits(other, found.position, wanted, parameters, found.arguments):
+            second = spread(other, found.position, move, Budget(_WORK))
+            compared &= second.complete
+        if second is None or second.effects != first.effects:
+            [(name, value)] = narration.named_settings(game, settings, [cell]).items()
+            rereadings.append(Rereading(name, value, second))
+    partly = ["Not every other reading was compared."] * (bool(others) and not compared)
+    yield replace(told(_ONE_POSITION, *partly), settled=first.complete)
+
+
+def _other_readings(bench: Bench, world: World) -> Iterator[tuple[int, Settings]]:
+    """The allowed settings that differ in one reading or unknown that the move has looked at."""
+    for cell in sorted(world.parameters_read):
+        if bench.game.parameter_cells[cell].variable.role != "option":
+            for value in bench.setups.values(cell):
+                settings = (*world.settings[:cell], value, *world.settings[cell + 1 :])
+                if value != world.settings[cell] and bench.setups.allows(settings):
+                    yield cell, settings

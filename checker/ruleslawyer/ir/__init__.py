@@ -1,0 +1,1 @@
+"""The game as resumable moves over a packed position."""

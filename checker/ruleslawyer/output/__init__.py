@@ -1,1 +1,0 @@
-"""Results as text and as files, and a result read back to compare with."""

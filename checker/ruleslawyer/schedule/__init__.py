@@ -1,0 +1,1 @@
+"""One queue of jobs, the workers that run them, and what is kept between runs."""

@@ -1,0 +1,1 @@
+"""Files: the user's, which are never half written, and our cache."""
