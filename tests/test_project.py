@@ -1,4 +1,4 @@
-"""The manual's examples, the packaging, and the direction of imports."""
+"""The manual's examples, the packaging, the direction of imports, and plain style."""
 
 import ast
 import re
@@ -85,3 +85,29 @@ def test_imports_point_one_way():
             if used and used[0] != path.parent.name and level.get(used[0], -1) >= level[path.parent.name]:
                 upwards.append(f"{path.relative_to(SOURCE)} imports {node.module}")
     assert upwards == []
+
+
+def is_condition(node):
+    if isinstance(node, ast.BoolOp):
+        return any(map(is_condition, node.values))
+    if isinstance(node, ast.UnaryOp):
+        return isinstance(node.op, ast.Not)
+    if isinstance(node, ast.Call):
+        return isinstance(node.func, ast.Name) and node.func.id in ("bool", "any", "all")
+    return isinstance(node, ast.Compare)
+
+
+def multiplies_by_a_condition(node):
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
+        return is_condition(node.left) or is_condition(node.right)
+    return isinstance(node, ast.AugAssign) and isinstance(node.op, ast.Mult) and is_condition(node.value)
+
+
+def test_no_multiplication_stands_in_for_an_if():
+    clever = [
+        f"{path.relative_to(SOURCE)}:{node.lineno}"
+        for path in sorted(SOURCE.rglob("*.py"))
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if multiplies_by_a_condition(node)
+    ]
+    assert clever == []

@@ -17,7 +17,8 @@ def parser_for(arguments: Sequence[str]) -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     # Only the command that is asked for is loaded, to start quickly.
-    for command in [name for name in _COMMANDS if name in arguments[:1]] or _COMMANDS:
+    needed = [arguments[0]] if arguments and arguments[0] in _COMMANDS else list(_COMMANDS)
+    for command in needed:
         import_module(f"ruleslawyer.cli.{command.replace('-', '_')}").add_parser(commands)
     return parser
 

@@ -123,10 +123,10 @@ class Conversation:
         session = self.session
         status, moves, faults = session.look()
         self._faults(faults)
-        day, player = (
-            narration.hinted(session.world, kind, session.position) * session.has_begun
-            for kind in ("day", "player")
-        )
+        day = player = ""
+        if session.has_begun:
+            day = narration.hinted(session.world, "day", session.position)
+            player = narration.hinted(session.world, "player", session.position)
         if heading := ENDINGS.get(status) or turn(day, player):
             show(heading)
         if len(moves) > _MOST_MOVES:
@@ -137,7 +137,10 @@ class Conversation:
 
     def _on_moves(self, text: str) -> None:
         listed = [f"  [{n}] {name}" for n, name in enumerate(self.session.look()[1], 1) if text in name]
-        show("\n".join(listed) or f"  No {'such ' * bool(text)}move is open.")
+        if listed:
+            show("\n".join(listed))
+        else:
+            show("  No such move is open." if text else "  No move is open.")
 
     def _on_show(self, text: str) -> None:
         game, position = self.session.world.game, self.session.position

@@ -42,7 +42,12 @@ def add_parser(commands: Commands) -> None:
 def run(options: argparse.Namespace) -> int:
     game, book = rules_of(options).game, Rulebook.read(options.source)
     found = _coverage(game, book, options.skip)
-    if states := ["unmarked"] * options.write_marks + ["moved"] * options.write_moves:
+    states = []
+    if options.write_marks:
+        states.append("unmarked")
+    if options.write_moves:
+        states.append("moved")
+    if states:
         if options.write_marks and (left := [link for link in found.stale if link.state not in states]):
             raise refusal(
                 Span(left[0].file, left[0].line_number, 1),
@@ -87,7 +92,9 @@ def _told(found: Coverage) -> Iterator[str]:
         places.setdefault((passage.status, passage.by), []).append((passage.first, passage.last))
     for wanted in (TRANSCRIBED, STORY, LEFT_OUT):
         rows = [(by, written(tuple(lines))) for (status, by), lines in places.items() if status == wanted]
-        yield from section(wanted.capitalize(), (f"  {lines}" + f": {by}" * bool(by) for by, lines in rows))
+        yield from section(
+            wanted.capitalize(), (f"  {lines}: {by}" if by else f"  {lines}" for by, lines in rows)
+        )
     yield from section("Unaccounted for", _unaccounted(found))
     yield from section("Links that no longer fit", map(_stale, found.stale))
     if unmarked := sum(link.state == "unmarked" for link in found.links):
@@ -100,7 +107,11 @@ def _unaccounted(found: Coverage) -> Iterator[str]:
     for passage in found.passages:
         if passage.status == UNACCOUNTED:
             yield f"  lines {written(((passage.first, passage.last),))}"
-            yield from (f"      {line[:_EXCERPT]}{'...' * (len(line) > _EXCERPT)}" for line in passage.text)
+            yield from (f"      {_excerpt(line)}" for line in passage.text)
+
+
+def _excerpt(line: str) -> str:
+    return f"{line[:_EXCERPT]}..." if len(line) > _EXCERPT else line
 
 
 def _stale(link: SourceLink) -> str:

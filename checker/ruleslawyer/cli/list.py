@@ -49,10 +49,8 @@ def _contents(target: str) -> dict[str, Any]:
     rules = load(target)
     parameters = {}
     for parameter in rules.game.parameters:
-        indices, type_ = (
-            f"[{', '.join(map(str, parameter.indices))}]" * bool(parameter.indices),
-            parameter.type,
-        )
+        indices = f"[{', '.join(map(str, parameter.indices))}]" if parameter.indices else ""
+        type_ = parameter.type
         values = ", ".join(map(type_.label, type_.values)) if type_.size <= 12 else type_
         parameters[parameter.name + indices] = f"{parameter.role}: {values}"
     return {

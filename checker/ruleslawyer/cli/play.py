@@ -82,13 +82,16 @@ def _replay(options: argparse.Namespace) -> int:
         basis = {"assumptions": narration.assumptions(game), "omitted": narration.omissions(game)}
         show_json({"format": FORMAT, **about, "line": asdict(told), "notes": notes, **basis})
     else:
-        lines = [game.title + f" (errata: {', '.join(errata)})" * bool(errata)]
-        lines += [wrapped(f"With {facts(told.settings)}:")] * bool(told.settings)
+        lines = [f"{game.title} (errata: {', '.join(errata)})" if errata else game.title]
+        if told.settings:
+            lines.append(wrapped(f"With {facts(told.settings)}:"))
         lines += [*terminal.line(told), *map(wrapped, notes), ""]
         lines += terminal.basis(narration.assumptions(game), narration.omissions(game))
-        fits = f"The line fits. {ENDINGS.get(played.ends, 'Play goes on.')}"
-        show("\n".join(lines + [fits] * (not played.misfit)))
+        if not played.misfit:
+            lines.append(f"The line fits. {ENDINGS.get(played.ends, 'Play goes on.')}")
+        show("\n".join(lines))
     if played.misfit:
         flush()
         tell(f"{options.replay}: {played.misfit}")
-    return int(bool(played.misfit))
+        return 1
+    return 0

@@ -80,7 +80,7 @@ def compared(earlier: Earlier, now: Result) -> Revision:
             or (found.kind in _SHARED and _covers(found, old["kind"], old["rules"]))
             for old in earlier["undecided"]
         )
-        suspected = " (a suspicion)" * (found.evidence == "position")
+        suspected = " (a suspicion)" if found.evidence == "position" else ""
         groups["revealed" if was_open else "broken"].append(Entry(found.number, found.title + suspected))
     cleared = {old["number"] for old in earlier["cleared"]}
     groups["no_longer_cleared"] = [

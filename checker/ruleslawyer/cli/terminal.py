@@ -66,39 +66,54 @@ def finding(found: Finding) -> Iterator[str]:
 
 def section(title: str, lines: Iterable[str]) -> list[str]:
     body = list(lines)
-    return [title, "-" * len(title), *body, *[""] * bool(body[-1])] if body else []
+    if not body:
+        return []
+    if body[-1]:
+        body.append("")
+    return [title, "-" * len(title), *body]
 
 
 def _by_kind(checks: Sequence[Checked], with_reasons: bool) -> Iterator[str]:
     groups: dict[tuple[str, str], list[str]] = defaultdict(list)
     for check in checks:
-        groups[check.kind, check.reason * with_reasons].append("/".join(check.rules[:2]))
+        reason = check.reason if with_reasons else ""
+        groups[check.kind, reason].append("/".join(check.rules[:2]))
     for (kind, reason), names in sorted(groups.items()):
-        named = ", ".join(dict.fromkeys(filter(None, names)))
-        yield wrapped(f"{kind} ({len(names)})" + f": {named}" * bool(named) + f". {reason}" * bool(reason))
+        text = f"{kind} ({len(names)})"
+        if named := ", ".join(dict.fromkeys(filter(None, names))):
+            text += f": {named}"
+        if reason:
+            text += f". {reason}"
+        yield wrapped(text)
 
 
 def _group(found: Finding) -> str:
     if found.accepted is not None:
         return "accepted finding"
-    return "suspicion" if found.evidence == "position" else "note" if found.kind in NOTES else "fault"
+    if found.evidence == "position":
+        return "suspicion"
+    return "note" if found.kind in NOTES else "fault"
 
 
 def _expectation(given: Answer) -> str:
     if given.failed or given.answer == NOT_ASKED:
         return f"{given.name}: {given.answer}. {given.reason}"
-    verdict = {True: "as expected", False: "NOT as expected", None: "not settled"}[given.as_expected]
-    return f"{given.name}: {given.answer}, {verdict}" + f' ("{given.expected}")' * (not given.as_expected)
+    if given.as_expected:
+        return f"{given.name}: {given.answer}, as expected"
+    verdict = "not settled" if given.as_expected is None else "NOT as expected"
+    return f'{given.name}: {given.answer}, {verdict} ("{given.expected}")'
 
 
 def result(done: Result) -> str:
-    errata = f"errata: {', '.join(done.errata)}" * bool(done.errata)
+    errata = f"errata: {', '.join(done.errata)}" if done.errata else ""
     under = "; ".join(filter(None, [facts(done.settings), errata]))
-    lines, counts = [done.title + f" ({under})" * bool(under), ""], []
+    lines = [f"{done.title} ({under})" if under else done.title, ""]
+    counts = []
     for noun, title in _GROUPS.items():
         group = [found for found in done.findings if _group(found) == noun]
         lines += section(title, (text for found in group for text in finding(found)))
-        counts += [counted(len(group), noun)] * (bool(group) or noun != "accepted finding")
+        if group or noun != "accepted finding":
+            counts.append(counted(len(group), noun))
     lines += section("Undecided", _by_kind(done.undecided, with_reasons=True))
     lines += section("Cleared", _by_kind(done.cleared, with_reasons=False))
     lines += section("Saved questions", (wrapped(_expectation(given)) for given in done.expectations))
@@ -130,12 +145,15 @@ def answer(given: Answer) -> str:
     if guess := given.estimate:
         lines.append(wrapped(f"Sampled, as a lower bound on best play: {sampled(guess)}. {guess.policy}"))
     if given.line:
-        lines += [wrapped(f"With {facts(given.line.settings)}:")] * bool(given.line.settings)
+        if given.line.settings:
+            lines.append(wrapped(f"With {facts(given.line.settings)}:"))
         lines += line(given.line)
     for attempt in given.attempts:
-        day = f" on day {attempt.day}" * bool(attempt.day)
+        day = f" on day {attempt.day}" if attempt.day else ""
         lines.append(wrapped(f"Best position{day}, after {attempt.moves} moves: {facts(attempt.position)}"))
-        lines += [wrapped(f"Still unmet: {'; '.join(attempt.unmet)}", 6)] * bool(attempt.unmet)
+        if attempt.unmet:
+            lines.append(wrapped(f"Still unmet: {'; '.join(attempt.unmet)}", 6))
     lines += map(wrapped, given.notes)
-    lines += [f'  The file expects "{given.expected}".'] * (given.as_expected is False)
+    if given.as_expected is False:
+        lines.append(f'  The file expects "{given.expected}".')
     return "\n".join([*lines, "", *basis(given.assumptions, given.omitted)]).rstrip()

@@ -21,6 +21,7 @@ from ruleslawyer.explain import words
 from ruleslawyer.explain.words import facts, odds
 from ruleslawyer.interactive.outcomes import Outcome, Spread
 from ruleslawyer.interactive.what_if import WhatIf, what_if
+from ruleslawyer.results import Citation
 
 _MOST_OUTCOMES = 20
 _MOST_REREAD = 4
@@ -59,10 +60,10 @@ def _told(answer: WhatIf) -> Iterator[str]:
     yield f"What if {answer.move}?" + {True: "", False: closed, None: " unknown"}[answer.open]
     yield from (wrapped(f"Fault {fault}") for fault in answer.faults)
     if answer.open is not None:
-        yield wrapped(
-            "Position: as after a set-up" + f", but {facts(answer.position)}" * bool(answer.position)
-        )
-    yield from [wrapped(f"With {facts(answer.needs)}")] * bool(answer.needs)
+        differences = f", but {facts(answer.position)}" if answer.position else ""
+        yield wrapped(f"Position: as after a set-up{differences}")
+    if answer.needs:
+        yield wrapped(f"With {facts(answer.needs)}")
     yield from map(wrapped, answer.notes)
     yield ""
     if answer.spread:
@@ -74,12 +75,14 @@ def _told(answer: WhatIf) -> Iterator[str]:
             else ["  The position does not fit, or the move is not open."]
         )
         yield from section(f"With {other.name} = {other.value} instead", body)
-    cited = (
-        wrapped(one.name + f" ({one.card})" * bool(one.card) + f": {one.says or f'{one.file}:{one.line}'}")
-        for one in answer.rules
-    )
-    yield from section("Rules", cited)
+    yield from section("Rules", map(_cited, answer.rules))
     yield from terminal.basis(answer.assumptions, answer.omitted)
+
+
+def _cited(rule: Citation) -> str:
+    name = f"{rule.name} ({rule.card})" if rule.card else rule.name
+    text = rule.says or f"{rule.file}:{rule.line}"
+    return wrapped(f"{name}: {text}")
 
 
 def _spread(spread: Spread, most: int) -> Iterator[str]:
@@ -122,4 +125,5 @@ def _outcome(label: str, outcome: Outcome, shared: Outcome, otherwise: str) -> I
     }
     yield from (wrapped(f"{title}: {text}", 4) for title, text in details.items() if text)
     yield from (wrapped(f"Fault {fault}", 4) for fault in outcome.faults if fault not in shared.faults)
-    yield from [f"    {ENDINGS[outcome.status]}"] if outcome.status in ENDINGS else []
+    if outcome.status in ENDINGS:
+        yield f"    {ENDINGS[outcome.status]}"

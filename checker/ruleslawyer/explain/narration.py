@@ -31,10 +31,9 @@ def facts(game: Game, position: Position, cells: Iterable[int]) -> dict[str, str
 
 def named_settings(game: Game, settings: Settings, cells: Iterable[int] | None = None) -> dict[str, str]:
     known = game.parameter_cells
-    return {
-        known[n].name: known[n].type.label(settings[n])
-        for n in (range(len(known)) if cells is None else cells)
-    }
+    if cells is None:
+        cells = range(len(known))
+    return {known[n].name: known[n].type.label(settings[n]) for n in cells}
 
 
 def changes(game: Game, before: Position, after: Position) -> tuple[results.Change, ...]:

@@ -24,7 +24,8 @@ def listed(words: Sequence[str], joint: str = "and") -> str:
 
 def _some_of(words: Sequence[str], most: int, joint: str) -> str:
     if len(words) > most:
-        words = [*words[: most - 1], f"{'one of ' * (joint == 'or')}{len(words) - most + 1} more"]
+        rest = f"{len(words) - most + 1} more"
+        words = [*words[: most - 1], f"one of {rest}" if joint == "or" else rest]
     return listed(words, joint)
 
 
@@ -215,7 +216,7 @@ def _outcome(game: Game, end: Hashable, unlike: Position) -> str:
         return "play stops at a fault" if end == STOPPED else "it never ends"
     assert isinstance(end, tuple)
     facts = narration.facts(game, end, [n for n, value in enumerate(end) if value != unlike[n]])
-    told = [f"{name} = {value}" for name, value in facts.items()][:_MOST_FACTS] + [_STATUS[end[0]]] * (
-        end[0] != unlike[0]
-    )
+    told = [f"{name} = {value}" for name, value in facts.items()][:_MOST_FACTS]
+    if end[0] != unlike[0]:
+        told.append(_STATUS[end[0]])
     return f"it can end with {listed(told)}" if told else "nothing changes"

@@ -39,12 +39,16 @@ def move(step: Step) -> str:
 
 
 def picks(made: Sequence[Pick]) -> str:
-    return ", ".join(
-        f"{p.kind} " * (p.kind != "only")
-        + f"{p.name} = {p.value}"
-        + f" ({p.chance})" * (p.chance not in (None, "1"))
-        for p in made
-    )
+    return ", ".join(map(_pick, made))
+
+
+def _pick(pick: Pick) -> str:
+    text = f"{pick.name} = {pick.value}"
+    if pick.kind != "only":
+        text = f"{pick.kind} {text}"
+    if pick.chance not in (None, "1"):
+        text += f" ({pick.chance})"
+    return text
 
 
 def changes(made: Sequence[Change]) -> str:
@@ -52,21 +56,27 @@ def changes(made: Sequence[Change]) -> str:
 
 
 def numbered(number: int, step: Step) -> str:
-    more = len(step.changes) - MOST_CHANGES
-    return (
-        f"{number}. {move(step)}"
-        + f" [{picks(step.picks)}]" * bool(step.picks)
-        + f": {changes(step.changes[:MOST_CHANGES])}" * bool(step.changes)
-        + f", and {more} more" * (more > 0)
-    )
+    text = f"{number}. {move(step)}"
+    if step.picks:
+        text += f" [{picks(step.picks)}]"
+    if step.changes:
+        text += f": {changes(step.changes[:MOST_CHANGES])}"
+    if len(step.changes) > MOST_CHANGES:
+        text += f", and {len(step.changes) - MOST_CHANGES} more"
+    return text
 
 
 def turn(day: str, player: str) -> str:
-    return ", ".join(filter(None, [day and f"Day {day}", "Player " * player.isdecimal() + player]))
+    parts = []
+    if day:
+        parts.append(f"Day {day}")
+    if player:
+        parts.append(f"Player {player}" if player.isdecimal() else player)
+    return ", ".join(parts)
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def is_play(line: Line) -> bool:

@@ -68,4 +68,6 @@ def is_id(cell: Any) -> bool:
 
 
 def listed(cell: Any) -> list[Any]:
-    return cell if isinstance(cell, list) else [] if cell is None else [cell]
+    if cell is None:
+        return []
+    return cell if isinstance(cell, list) else [cell]

@@ -106,7 +106,11 @@ def _grid(typer: Typer, node: Syntax) -> list[Row]:
     rows = []
     for space in range(min(width * height, limits.SPACES + 1)):
         row, column = divmod(space, width)
-        linked = [space - 1] * (column > 0) + [space - width] * (row > 0)
+        linked = []
+        if column > 0:
+            linked.append(space - 1)
+        if row > 0:
+            linked.append(space - width)
         shaped = (
             {"q": column - row // 2, "r": row}
             if shape == "hexes"
@@ -186,4 +190,6 @@ def _refuse_lost_cells(names: Names, rows: list[Row], title: str, sort: Sort) ->
 def _sorts(names: Names, item: Any) -> list[Sort]:
     if isinstance(item, str):
         return names.values.get(item, [])
-    return [TRUTH] if isinstance(item, bool) else [NUMBER] if isinstance(item, int) else []
+    if isinstance(item, bool):
+        return [TRUTH]
+    return [NUMBER] if isinstance(item, int) else []

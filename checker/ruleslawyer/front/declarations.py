@@ -12,7 +12,7 @@ from ruleslawyer.front.boards import board
 from ruleslawyer.front.dice import die_of
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.names import Die, Entity, Names
-from ruleslawyer.front.parser import Syntax
+from ruleslawyer.front.parser import Syntax, parts_of
 from ruleslawyer.front.quoting import hazard, quoted
 from ruleslawyer.front.scope import Scope
 from ruleslawyer.front.sources import Declaration
@@ -75,7 +75,7 @@ def _is_board(names: Names, name: str) -> bool:
 
 def parameters(scope: Scope, node: Syntax | None) -> tuple[Scope, tuple[c.Local, ...]]:
     typer, locals_ = Typer(scope), []
-    for parameter in node.parts if node else []:
+    for parameter in parts_of(node):
         scope, local = scope.with_local(parameter.parts[0], typer.type(parameter.parts[1]))
         locals_.append(local)
     return scope, tuple(locals_)

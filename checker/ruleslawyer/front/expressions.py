@@ -10,7 +10,7 @@ from ruleslawyer.errors import refusal
 from ruleslawyer.front import sets
 from ruleslawyer.front.constants import fixed_value, is_fixed
 from ruleslawyer.front.functions import FOLDS
-from ruleslawyer.front.parser import Syntax
+from ruleslawyer.front.parser import Syntax, parts_of
 from ruleslawyer.front.quoting import call_form, described, hazard, quoted
 from ruleslawyer.front.references import STATUS, reference
 from ruleslawyer.front.scope import Scope
@@ -99,11 +99,10 @@ class Typer:
     def check(self, node: Syntax, expr: c.Expr, sort: Sort, is_set: bool = False) -> c.Expr:
         have = expr.type
         if have.is_set != is_set or NOTHING not in (sort, have.sort) and have.sort != sort:
-            needed = (
-                described(Type(sort, (), is_set=is_set))
-                if sort != NOTHING
-                else "a set" * is_set or "one value"
-            )
+            if sort == NOTHING:
+                needed = "a set" if is_set else "one value"
+            else:
+                needed = described(Type(sort, (), is_set=is_set))
             mend = (
                 f"Use one of: {', '.join(sort.labels[:12])}." if sort.labels else "Check what belongs here."
             )
@@ -155,7 +154,10 @@ class Typer:
         if node.kind in ("set", "conditional"):
             return all(map(self._is_ambiguous, node.parts[::2]))
         word = node.word if node.kind == "reference" else ""
-        return len(self.names.values.get(word, ())) + (word in STATUS) > 1
+        meanings = len(self.names.values.get(word, ()))
+        if word in STATUS:
+            meanings += 1
+        return meanings > 1
 
     def fixed(self, node: Syntax, expr: c.Expr) -> c.Expr:
         """`expr`, worked out now if it can be."""
@@ -179,7 +181,7 @@ class Typer:
     # What follows a name
 
     def indices(self, name: Syntax, suffix: Syntax | None, types: Sequence[Type]) -> tuple[c.Expr, ...]:
-        given = suffix.parts if suffix else []
+        given = parts_of(suffix)
         if len(given) != len(types) or (suffix and suffix.kind != "subscript"):
             form = name.written + (f"[{', '.join(map(str, types))}]" if types else "")
             count = {0: "no index", 1: "one index"}.get(len(types), f"{len(types)} indices")
@@ -188,7 +190,7 @@ class Typer:
         return tuple(self.into(node, type_, what) for node, type_ in zip(given, types, strict=True))
 
     def arguments(self, name: Syntax, suffix: Syntax | None, routine: c.Routine) -> tuple[c.Expr, ...]:
-        given, wanted = suffix.parts if suffix else [], routine.parameters
+        given, wanted = parts_of(suffix), routine.parameters
         if len(given) != len(wanted) or (suffix and suffix.kind != "arguments"):
             form = call_form(routine.name, wanted)
             message = f"`{routine.name}` takes {len(wanted)} in round brackets, and is given {len(given)}."

@@ -62,7 +62,9 @@ def _refuse_misfits(names: Names) -> None:
     for rule in names.of_kind("case", "reaction"):
         subject, wanted = rule.subject, "ruling" if rule.kind == "case" else "event"
         if names.kind(subject.text) != wanted:
-            known = [d.name for d in names.of_kind(wanted)] + ["setup"] * (wanted == "event")
+            known = [d.name for d in names.of_kind(wanted)]
+            if wanted == "event":
+                known.append("setup")
             mend = did_you_mean(subject.text, known, f"Declare it with `{wanted}`.")
             names.problems.append(Problem(subject.span, f"There is no {wanted} `{subject.text}`.", mend))
 

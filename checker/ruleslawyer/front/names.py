@@ -105,7 +105,7 @@ class Names:
             entity = self._resolve(self, name)
         self._waiting.pop()
         below = max((self._depths.get(used, 0) for used in self.uses[name]), default=0)
-        self._depths[name] = below + isinstance(entity, c.Routine)
+        self._depths[name] = below + 1 if isinstance(entity, c.Routine) else below
         if self._depths[name] > limits.CALL_DEPTH:
             raise refusal(
                 used_at, f"`{name}` calls through more than the limit of {limits.CALL_DEPTH} levels."

@@ -59,6 +59,11 @@ class Syntax:
             yield from part.walk()
 
 
+def parts_of(node: Syntax | None) -> Sequence[Any]:
+    """The parts of a list that may have been left out."""
+    return node.parts if node else []
+
+
 class _FedByHand(Lexer):
     def __init__(self, *_: object) -> None:
         pass

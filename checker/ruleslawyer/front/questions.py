@@ -7,7 +7,7 @@ from dataclasses import replace
 from ruleslawyer.errors import RulesError, Span, did_you_mean, refusal
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.names import Names
-from ruleslawyer.front.parser import Syntax, parse_fragment
+from ruleslawyer.front.parser import Syntax, parse_fragment, parts_of
 from ruleslawyer.front.quoting import call_form
 from ruleslawyer.front.scope import Scope
 from ruleslawyer.front.statements import block
@@ -64,7 +64,7 @@ def saved_questions(game: Game, names: Names) -> list[Question]:
         name, pins, node, given, expect, *after = declaration.syntax.parts
         with names.collecting(), names.inside(f"(ask {name.text})"):
             asked = replace(game, pins={})
-            for pin in pins.parts if pins else []:
+            for pin in parts_of(pins):
                 asked = pinned(asked, {pin.parts[0].written: pin.parts[1].written}, pin.span)
             clashing, asked = clash(asked, game.pins), replace(asked, pins={**asked.pins, **game.pins})
             if given:
@@ -117,8 +117,10 @@ def from_position(game: Game, settings: Settings, position: Position) -> Game:
             )
         elif position[n] != game.blank[n]:
             laid_out.append(c.Assign(ASKED_SITE, read, _constant(cell.type, position[n])))
-    laid_out += [c.End(ASKED_SITE, position[0])] if position[0] else []
-    laid_out += game.setup.body if game.is_one_event else ()
+    if position[0]:
+        laid_out.append(c.End(ASKED_SITE, position[0]))
+    if game.is_one_event:
+        laid_out += game.setup.body
     opening, setup = c.Routine("(opening)", (), tuple(required)), c.Routine("setup", (), tuple(laid_out))
     return replace(game, opening=opening, setup=setup, pins=dict(enumerate(settings)))
 
@@ -150,7 +152,7 @@ def typed_move(game: Game, names: Names, text: str) -> tuple[Action, c.Expr]:
             form = call_form(name, parameters)
             raise refusal(node.span, f"These are not the arguments of `{name}`.", f"Write `{form}`.")
         equalities = []
-        for parameter, part in zip(parameters, given.parts if given else [], strict=False):
+        for parameter, part in zip(parameters, parts_of(given), strict=False):
             if part.kind in ("number", "minus") and part.written.removeprefix("-").isdecimal():
                 labelled(parameter.type, part.written, parameter.name, part.span)
             if part.written != "_":

@@ -95,7 +95,9 @@ def _undeclared(typer: Typer, node: Syntax, like: Sort | None) -> c.Expr:
     if name in STATUS:
         raise refusal(node.span, f"`{name}` can be used only in questions.", "Write the condition itself.")
     known = [*typer.scope.locals, *typer.names.declarations, *typer.names.values, *functions.NAMES]
-    known += ["true", "false", "none", *list(STATUS) * typer.scope.in_question]
+    known += ["true", "false", "none"]
+    if typer.scope.in_question:
+        known += STATUS
     mend = did_you_mean(name, known, "Declare it, or mend the spelling.")
     raise refusal(node.span, f"`{name}` is not declared.", mend)
 

@@ -11,7 +11,7 @@ from ruleslawyer.errors import did_you_mean, refusal
 from ruleslawyer.front import orders
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.names import Names
-from ruleslawyer.front.parser import Syntax
+from ruleslawyer.front.parser import Syntax, parts_of
 from ruleslawyer.front.quoting import call_form, hazard
 from ruleslawyer.front.scope import Scope
 from ruleslawyer.front.sources import Declaration
@@ -85,11 +85,14 @@ def _decide(
     first = build.constant(value.type.sort, value.type.typed(value.type.low))
     body: list[c.Statement] = [c.Let(site, value, first), c.Let(site, decided, build.FALSE)]
     rivals = len({e.value if isinstance(e, c.Const) else e for _, e in cases}) > 1
-    body += [c.Let(site, clash, build.FALSE)] * rivals
+    if rivals:
+        body.append(c.Let(site, clash, build.FALSE))
     for rule, expr in cases:
         given = c.Local(expr.type, value.name)
-        differs = build.either(clash, build.both(decided, build.compare(value, "!=", given)))
-        compared = [c.Let(site, clash, differs)] * (rivals and rule is not cases[0][0])
+        compared = []
+        if rivals and rule is not cases[0][0]:
+            differs = build.either(clash, build.both(decided, build.compare(value, "!=", given)))
+            compared.append(c.Let(site, clash, differs))
         kept = (c.Let(site, value, given), c.Let(site, decided, build.TRUE))
         body += build.when(
             site, flags[rule.name], rule.noted, c.Let(rule.site, given, expr), *compared, *kept
@@ -193,7 +196,7 @@ def _survivors(rules: list[_Rule]) -> tuple[list[c.Statement], dict[str, c.Expr]
 
 def _overriders(rules: list[_Rule]) -> dict[str, set[str]]:
     def pairs(rule: _Rule) -> list[tuple[Syntax, bool]]:
-        return [(name, False) for name in (rule.parts[1].parts if rule.parts[1] else [])]
+        return [(name, False) for name in parts_of(rule.parts[1])]
 
     return _closure(rules, pairs, "override")
 

@@ -6,7 +6,7 @@ from ruleslawyer import limits
 from ruleslawyer.errors import RulesError, did_you_mean, refusal
 from ruleslawyer.front import dice
 from ruleslawyer.front.expressions import Typer
-from ruleslawyer.front.parser import Syntax
+from ruleslawyer.front.parser import Syntax, parts_of
 from ruleslawyer.front.quoting import hazard, quoted
 from ruleslawyer.front.scope import Scope
 from ruleslawyer.model import build
@@ -193,7 +193,7 @@ class _Statement:
         local, among, condition = self._candidates(name, domain, where)
         typer, criteria = Typer(self.scope), []
         by_players: c.Expr = build.FALSE
-        for line in lines.parts if lines else []:
+        for line in parts_of(lines):
             if line.kind == "prefer":
                 criteria.append(c.Criterion(typer.condition(line.parts[0]), highest=True))
             elif line.kind != "players_choose":

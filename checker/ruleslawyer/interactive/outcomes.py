@@ -139,8 +139,10 @@ def _order_faults(world: World, position: Position, move: Move, ways: Sequence[D
     """Where the rulebook gives no order for two things that happen here, and it matters."""
     trials = {check for check in effects(world.game.actions[move[0]]).checks if check.kind == "order"}
     world.marks.clear()
+    if not trials:
+        return {}
     world.modes |= trials
-    for decisions in ways if trials else ():
+    for decisions in ways:
         world.play(position, move, Script(decisions))
     world.modes -= trials
     return {mark: None for mark in world.marks if mark in trials}

@@ -112,7 +112,7 @@ def replay(rules: Rules, stored: SavedLine, exact: bool = False) -> Replay:
         position = _start(world, stored)
         line, drifted = replace(line, start=position), False
         for number, step in enumerate(stored.steps):
-            arguments = f"({', '.join(step['arguments'].values())})" * bool(step["arguments"])
+            arguments = f"({', '.join(step['arguments'].values())})" if step["arguments"] else ""
             place = f"Step {number}, `{step['action']}{arguments}`,"
             turn, after = _played(world, position, step, is_first=not number)
             if not drifted and (drift := _drift(game, position, after, step["changes"])):

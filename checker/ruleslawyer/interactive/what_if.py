@@ -100,7 +100,7 @@ def _answers(game: Game, condition: c.Expr, seed: int, _: Bench) -> Iterator[Wha
         elif found := nearest(bench, condition, parameters, seed):
             yield _closed(bench.world(found.settings), found)
         else:
-            pinned = " with the parameters as set" * bool(game.pins)
+            pinned = " with the parameters as set" if game.pins else ""
             message = f"No position fits the condition, the arguments and the claims{pinned}."
             raise refusal(Span("--given"), message, "Loosen the condition.")
 
@@ -157,16 +157,18 @@ def _opened(bench: Bench, found: Found, wanted: c.Expr) -> Iterator[WhatIf]:
 
     yield told(_ONE_POSITION, "Other readings were not compared.")
     others = list(_other_readings(bench, world))
-    compared = first.complete and len(others) <= _MOST_REREADINGS
-    for cell, settings in others[: _MOST_REREADINGS * first.complete]:
+    tried = others[:_MOST_REREADINGS] if first.complete else []
+    all_compared = len(tried) == len(others)
+    for cell, settings in tried:
         other, second = bench.world(settings), None
         if fits(other, found.position, wanted, parameters, found.arguments):
             second = spread(other, found.position, move, Budget(_WORK))
-            compared &= second.complete
+            if not second.complete:
+                all_compared = False
         if second is None or second.effects != first.effects:
             [(name, value)] = narration.named_settings(game, settings, [cell]).items()
             rereadings.append(Rereading(name, value, second))
-    partly = ["Not every other reading was compared."] * (bool(others) and not compared)
+    partly = [] if all_compared else ["Not every other reading was compared."]
     yield replace(told(_ONE_POSITION, *partly), settled=first.complete)
 
 

@@ -135,8 +135,12 @@ class Game:
         for parameter in self.parameters:
             if all(cell in self.pins for cell in parameter.cells):
                 found -= {Check("wording", parameter.site), Check("unprinted", parameter.site)}
-        whole = ["stuck"] * self.can_end + ["softlock", "unwinnable"] * self.can_win
-        return (*sorted(found, key=lambda check: (check.site, check)), *map(Check, whole))
+        checks = sorted(found, key=lambda check: (check.site, check))
+        if self.can_end:
+            checks.append(Check("stuck"))
+        if self.can_win:
+            checks += [Check("softlock"), Check("unwinnable")]
+        return tuple(checks)
 
     @cached_property
     def loops(self) -> dict[int, c.While]:

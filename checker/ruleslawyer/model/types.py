@@ -51,7 +51,7 @@ class Type:
     @property
     def size(self) -> int:
         spread = self.high - self.low + 1 if self.contiguous and self.members else len(self.members)
-        return spread + self.optional
+        return spread + 1 if self.optional else spread
 
     @property
     def values(self) -> tuple[Value, ...]:
@@ -108,10 +108,11 @@ class Type:
         return self.sort.labels[value] if 0 <= value < len(self.sort.labels) else str(value)
 
     def __str__(self) -> str:
+        suffix = "?" if self.optional else ""
         if self.name:
-            return self.name + "?" * self.optional
+            return self.name + suffix
         if self.contiguous:
-            return f"{self.label(self.low)}..{self.label(self.high)}" + "?" * self.optional
+            return f"{self.label(self.low)}..{self.label(self.high)}{suffix}"
         return "{" + ", ".join(map(self.label, self.values)) + "}"
 
 

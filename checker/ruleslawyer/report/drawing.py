@@ -107,7 +107,9 @@ def _short(families: Iterable[str]) -> dict[str, str]:
     for family in dict.fromkeys(families):
         first, *others = re.findall(r"[^\W_]+", family) or ["x"]
         letters = [*(word[0] for word in others[::-1]), *first[1:], ""]
-        endings = chain([""] * family.endswith("…"), letters, (f"{n}'" for n in count(2)))
+        if family.endswith("…"):
+            letters.insert(0, "")
+        endings = chain(letters, (f"{n}'" for n in count(2)))
         tries = (first[0].upper() + ending for ending in endings)
         labels[family] = next(label for label in tries if label not in labels.values())
     return labels
@@ -134,12 +136,14 @@ class _Pieces:
     def _key_frame(self) -> int:
         """Before the last step if the fault is met within it, and else after it."""
         steps, situation = self.line.steps, self.finding.situation
-        if len(steps) <= is_play(self.line):
-            return len(steps)
+        moves = steps[1:] if is_play(self.line) else steps
+        after, before = len(steps), len(steps) - 1
+        if not moves:
+            return after
         for change in steps[-1].changes:
             if change.name in situation:
-                return len(steps) - (situation[change.name] == change.before)
-        return len(steps) - (self.finding.kind in _IN_A_STEP or not steps[-1].changes)
+                return before if situation[change.name] == change.before else after
+        return before if self.finding.kind in _IN_A_STEP or not steps[-1].changes else after
 
     def _values(self, cell: Cell) -> Iterator[tuple[range, str]]:
         start = self.line.start.get(cell.name, cell.type.label(cell.type.plainest))

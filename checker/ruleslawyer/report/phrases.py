@@ -82,12 +82,11 @@ def tally(report: Report) -> str:
     found = ((bands[WINNER] + bands[STALL], "fault"), (bands[NOTE], "note"), (bands[SUSPICION], "suspicion"))
     verdicts = Counter(erratum.verdict for erratum in report.errata)
     errata = ", ".join(f"{verdicts[v]} {VERDICT_WORDS[v]}" for v in VERDICT_WORDS if verdicts[v])
-    return (
+    text = (
         f"{', '.join(counted(*pair) for pair in found)}. "
         f"{counted(len(result.cleared), 'check')} cleared, {len(result.undecided)} undecided."
-        + f" Errata: {errata}."
-        * bool(errata)
     )
+    return f"{text} Errata: {errata}." if errata else text
 
 
 def winnable(answer: Winnable, still: str = "") -> str:
@@ -115,20 +114,25 @@ def effects_in_brief(erratum: Verification) -> tuple[str, str]:
     """New findings and winnability, for a table."""
     if not (after := erratum.aftermath):
         return "unknown", "unknown"
-    nothing = "none" if not after.unsettled else "no fault" if after.only_narrows else "unknown"
-    new = ", ".join(finding.number for finding in after.new) or nothing
+    if after.new:
+        new = ", ".join(finding.number for finding in after.new)
+    elif not after.unsettled:
+        new = "none"
+    else:
+        new = "no fault" if after.only_narrows else "unknown"
     return new, after.winnable.answer if after.winnable else "no way to win"
 
 
 def verdicts(erratum: Verification) -> Iterator[str]:
     for mend in erratum.mends:
-        which = f"Its check ({mend.fault}): " * bool(mend.fault)
+        which = f"Its check ({mend.fault}): " if mend.fault else ""
         yield f"{which}{VERDICT_WORDS[mend.verdict]}. {mend.reason}"
     if erratum.together == VERIFIED and erratum.verdict in (FAILED, UNDECIDED):
         yield "With all errata applied together, the check is cleared."
     if erratum.together == FAILED and erratum.verdict != FAILED:
         yield "With all errata applied together, the fault shows."
-    yield from aftermath(erratum.aftermath) if erratum.aftermath else ()
+    if erratum.aftermath:
+        yield from aftermath(erratum.aftermath)
 
 
 def status(entry: Entry, report: Report) -> tuple[str, str]:
@@ -144,7 +148,11 @@ def status(entry: Entry, report: Report) -> tuple[str, str]:
         return UNDECIDED, "partly mended"
     if any(mend.verdict == UNDECIDED and numbers & set(mend.findings) for mend in mends):
         return UNDECIDED, "erratum undecided"
-    return (FAILED, "erratum failed") if mends else ("", "no erratum" * (entry.band != NOTE))
+    if mends:
+        return FAILED, "erratum failed"
+    if entry.band == NOTE:
+        return "", ""
+    return "", "no erratum"
 
 
 def expectation(answer: Answer) -> str:
@@ -186,7 +194,7 @@ def amended(after: Amended) -> Iterator[str]:
     yield f"{counted(after.cleared, 'check')} cleared, {after.undecided} undecided. {after.note}".strip()
     if after.undecided and not (after.cleared or after.remaining or after.new):
         return
-    some = " in the checks that were settled" * bool(after.undecided)
+    some = " in the checks that were settled" if after.undecided else ""
     yield (
         f"Still found: {', '.join(after.remaining)}."
         if after.remaining

@@ -142,8 +142,10 @@ def _rule(kind: str) -> Json:
 
 def _result(report: Report, entry: Entry, finding: Finding, place: _Places) -> Json:
     sentences = [finding.title, finding.message, phrases.kind(finding)]
-    sentences += [f"Situation: {facts(finding.situation)}."] * bool(finding.situation)
-    sentences += [f"Settings needed: {facts(finding.needs)}."] * bool(finding.needs)
+    if finding.situation:
+        sentences.append(f"Situation: {facts(finding.situation)}.")
+    if finding.needs:
+        sentences.append(f"Settings needed: {facts(finding.needs)}.")
     sentences += [
         f"Proposed wording ({phrases.VERDICT_WORDS[erratum.verdict]}): {erratum.wording}"
         for erratum in report.errata

@@ -48,7 +48,7 @@ class Coverage:
 
     @property
     def exit_status(self) -> int:
-        return int(bool(self.counts[UNACCOUNTED] or self.stale))
+        return 1 if self.counts[UNACCOUNTED] or self.stale else 0
 
     def place(self, lines: Stretches) -> Stretches:
         """Where the text of the link with these `lines` stands now; nowhere if it has changed."""

@@ -16,7 +16,9 @@ _CARD = re.compile(r"\bcard\b", re.IGNORECASE)
 
 def starter(title: str, book: Rulebook | None = None) -> str:
     template = files("ruleslawyer.rulebook") / "templates" / ("outline.rules" if book else "starter.rules")
-    parts = [f"game {_quoted(title)}\n", template.read_text("utf-8"), *(_outline(book) if book else ())]
+    parts = [f"game {_quoted(title)}\n", template.read_text("utf-8")]
+    if book:
+        parts += _outline(book)
     return "\n".join(parts)
 
 

@@ -142,7 +142,8 @@ class ExpressionWriter:
                 ]
                 return f"({''.join(arms)}{of(results[-1])})"
             case c.SetOf(items=items):
-                return f"in_order(({''.join('*' * item.type.is_set + of(item) + ', ' for item in items)}))"
+                listed = [f"*{of(item)}, " if item.type.is_set else f"{of(item)}, " for item in items]
+                return f"in_order(({''.join(listed)}))"
             case c.Interval():
                 return f"range({of(expr.low)}, {of(expr.high)} + 1)"
             case c.Member():
@@ -286,4 +287,9 @@ def is_pure(routine: c.Routine) -> bool:
 
 
 def leading_arguments(routine: c.Routine, at: str) -> list[str]:
-    return ["s"] * (not is_pure(routine)) + [at] * bool(effects(routine).faults)
+    arguments = []
+    if not is_pure(routine):
+        arguments.append("s")
+    if effects(routine).faults:
+        arguments.append(at)
+    return arguments

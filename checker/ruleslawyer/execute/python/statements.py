@@ -48,7 +48,8 @@ class StatementWriter(ExpressionWriter):
             if routine.result:
                 body.append(f"return {self.expr(routine.result, Context('at'))}")
             leading = leading_arguments(routine, "at") if routine.result else ["s", "k"]
-            self.functions += ["@cache"] * is_pure(routine)
+            if is_pure(routine):
+                self.functions.append("@cache")
             self.define(name, [*leading, *map(self.local, routine.parameters)], body)
         return self._routines[routine]
 

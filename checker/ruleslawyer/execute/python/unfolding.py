@@ -80,7 +80,8 @@ class Unfolding:
                     if node == fresh:
                         new = outcome
                         self.add(Kind.OUTCOME)
-                        self.successors[node] += [node] * (outcome == ENDLESS)
+                        if outcome == ENDLESS:
+                            self.successors[node].append(node)
                 if after_run:
                     after_run(new, self._script[: self._made])
         finally:
