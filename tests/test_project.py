@@ -3,6 +3,8 @@
 import ast
 import re
 import tomllib
+from graphlib import CycleError, TopologicalSorter
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
@@ -32,6 +34,8 @@ LAYERS = [
     {"interactive", "report"},
     {"cli"},
 ]
+# These load their own modules on first use, so that a command starts quickly.
+LAZY = {"ruleslawyer", "ruleslawyer.cli"}
 
 
 @pytest.mark.parametrize("text", EXAMPLES)
@@ -85,6 +89,32 @@ def test_imports_point_one_way():
             if used and used[0] != path.parent.name and level.get(used[0], -1) >= level[path.parent.name]:
                 upwards.append(f"{path.relative_to(SOURCE)} imports {node.module}")
     assert upwards == []
+
+
+def module_name(path):
+    return ".".join(path.relative_to(SOURCE.parent).with_suffix("").parts).removesuffix(".__init__")
+
+
+def imported_by(path, modules):
+    """Wherever the import stands: in a function or under TYPE_CHECKING too."""
+    package = ".".join(path.parent.relative_to(SOURCE.parent).parts)
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            home = resolve_name("." * node.level + (node.module or ""), package)
+            for alias in node.names:
+                submodule = f"{home}.{alias.name}"
+                yield submodule if submodule in modules else home
+
+
+def test_no_modules_import_one_another_in_a_circle():
+    modules = {module_name(path): path for path in sorted(SOURCE.rglob("*.py"))}
+    imports = {name: list(imported_by(path, modules)) for name, path in modules.items() if name not in LAZY}
+    try:
+        TopologicalSorter(imports).prepare()
+    except CycleError as error:
+        pytest.fail(" imports ".join(reversed(error.args[1])))
 
 
 def is_condition(node):

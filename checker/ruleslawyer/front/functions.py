@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ruleslawyer.errors import refusal
+from ruleslawyer.front.demands import Demands
 from ruleslawyer.front.names import BoardTables
 from ruleslawyer.front.parser import Syntax
 from ruleslawyer.front.quoting import hazard, quoted
@@ -14,14 +14,11 @@ from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.types import BOOL, NUMBER, Sort, Type, numbers
 
-if TYPE_CHECKING:
-    from ruleslawyer.front.expressions import Typer
-
 FOLDS = ("all", "any", "count", "sum", "min", "max")
 NAMES = (*FOLDS, "abs", "next", "previous")
 
 
-def built_in(typer: Typer, name: Syntax, arguments: Sequence[Syntax], like: Sort | None) -> c.Expr:
+def built_in(typer: Demands, name: Syntax, arguments: Sequence[Syntax], like: Sort | None) -> c.Expr:
     word = name.word
     if word in FOLDS and len(arguments) == 1 and arguments[0].kind == "generator":
         return _fold(typer, word, arguments[0], like)
@@ -42,7 +39,7 @@ def built_in(typer: Typer, name: Syntax, arguments: Sequence[Syntax], like: Sort
     return build.fit(moved, whole, hazard(name, f"the {word} of {quoted(arguments[0])}"))
 
 
-def _binders(typer: Typer, generator: Syntax) -> tuple[Typer, list[c.Binder]]:
+def _binders(typer: Demands, generator: Syntax) -> tuple[Demands, list[c.Binder]]:
     binders: list[c.Binder] = []
     for clause in generator.parts[1:]:
         if clause.kind == "filter":
@@ -59,7 +56,7 @@ def _binders(typer: Typer, generator: Syntax) -> tuple[Typer, list[c.Binder]]:
     return typer, binders
 
 
-def _fold(typer: Typer, operator: str, generator: Syntax, like: Sort | None) -> c.Expr:
+def _fold(typer: Demands, operator: str, generator: Syntax, like: Sort | None) -> c.Expr:
     inner, binders = _binders(typer, generator)
     rounds, node = inner.scope.rounds // typer.scope.rounds, generator.parts[0]
     if operator in ("min", "max"):
@@ -72,7 +69,7 @@ def _fold(typer: Typer, operator: str, generator: Syntax, like: Sort | None) -> 
     return c.Fold(BOOL if operator in ("all", "any") else total, operator, body, tuple(binders))
 
 
-def distance(typer: Typer, name: Syntax, suffix: Syntax | None, tables: BoardTables) -> c.Expr:
+def distance(typer: Demands, name: Syntax, suffix: Syntax | None, tables: BoardTables) -> c.Expr:
     board, given = tables.board, suffix.parts if suffix and suffix.kind == "arguments" else []
     mend = f"Write `{board.name}.distance(a, b)`, or add `, CONDITION for s in {board.name}` after `b`."
     misuse = refusal(name.span, "A distance is not written like this.", mend)

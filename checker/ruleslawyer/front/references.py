@@ -4,26 +4,21 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ruleslawyer.errors import RulesError, did_you_mean, refusal
 from ruleslawyer.front import functions, sets
+from ruleslawyer.front.demands import Demands
 from ruleslawyer.front.names import BoardTables, Die, Table
 from ruleslawyer.front.parser import Syntax
 from ruleslawyer.front.quoting import hazard
-from ruleslawyer.front.scope import Tally
+from ruleslawyer.front.scope import STATUS, Tally
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.parts import Variable
 from ruleslawyer.model.types import BOOL, Sort, Type, numbers, weighted
 
-if TYPE_CHECKING:
-    from ruleslawyer.front.expressions import Typer
 
-STATUS = {"won": c.WON, "lost": c.LOST}
-
-
-def reference(typer: Typer, node: Syntax, suffix: Syntax | None, like: Sort | None) -> c.Expr:
+def reference(typer: Demands, node: Syntax, suffix: Syntax | None, like: Sort | None) -> c.Expr:
     name, kind = node.parts[0].text, typer.names.kind(node.parts[0].text)
     is_call = suffix is not None and suffix.kind == "arguments"
     if len(node.parts) == 2:
@@ -66,7 +61,7 @@ def _faces(die: Die) -> c.Expr:
     return replace(build.every(die.type), value=weighted(weights))
 
 
-def _local(typer: Typer, node: Syntax, suffix: Syntax | None) -> c.Expr:
+def _local(typer: Demands, node: Syntax, suffix: Syntax | None) -> c.Expr:
     bound = typer.scope.locals[node.word]
     if bound is None:
         raise RulesError()
@@ -78,7 +73,7 @@ def _local(typer: Typer, node: Syntax, suffix: Syntax | None) -> c.Expr:
     return c.Call(bound.counts[0].type, bound.count, (face, *bound.counts))
 
 
-def _undeclared(typer: Typer, node: Syntax, like: Sort | None) -> c.Expr:
+def _undeclared(typer: Demands, node: Syntax, like: Sort | None) -> c.Expr:
     name, sorts = node.word, typer.names.values.get(node.word, [])
     if name in STATUS and typer.scope.in_question and typer.names.endings and like not in sorts:
         status = c.Status(numbers(c.PLAYING, c.STOPPED), typer.names.endings)
@@ -102,7 +97,7 @@ def _undeclared(typer: Typer, node: Syntax, like: Sort | None) -> c.Expr:
     raise refusal(node.span, f"`{name}` is not declared.", mend)
 
 
-def _dotted(typer: Typer, node: Syntax, suffix: Syntax | None) -> c.Expr:
+def _dotted(typer: Demands, node: Syntax, suffix: Syntax | None) -> c.Expr:
     owner, member = (part.text for part in node.parts)
     kind = typer.names.kind(owner)
     if kind not in ("enum", "reading", "board"):
@@ -124,7 +119,7 @@ def _dotted(typer: Typer, node: Syntax, suffix: Syntax | None) -> c.Expr:
     return build.constant(sorts[0], sorts[0].labels.index(member))
 
 
-def _lookup(typer: Typer, name: Syntax, suffix: Syntax | None, table: Table) -> c.Expr:
+def _lookup(typer: Demands, name: Syntax, suffix: Syntax | None, table: Table) -> c.Expr:
     indices = typer.indices(name, suffix, table.indices)
     if table.routine:
         return c.Call(table.type, table.routine, indices)

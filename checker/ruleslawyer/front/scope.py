@@ -12,6 +12,8 @@ from ruleslawyer.front.parser import Syntax
 from ruleslawyer.model import code as c
 from ruleslawyer.model.types import Type
 
+STATUS = {"won": c.WON, "lost": c.LOST}  # names that only a question knows
+
 
 @dataclass(frozen=True)
 class Tally:

@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ruleslawyer import limits
 from ruleslawyer.errors import refusal
 from ruleslawyer.front.constants import is_fixed
+from ruleslawyer.front.demands import Demands
 from ruleslawyer.front.parser import Syntax
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.types import NOTHING, Sort, Type, set_union
-
-if TYPE_CHECKING:
-    from ruleslawyer.front.expressions import Typer
 
 LISTED = 10_000  # members, above which a range stays a pair of bounds
 
@@ -44,14 +41,14 @@ def with_none(node: Syntax, members: c.Expr) -> c.Expr:
     return replace(whole, type=replace(whole.type, name=members.type.name))
 
 
-def between(typer: Typer, node: Syntax, like: Sort | None) -> c.Expr:
+def between(typer: Demands, node: Syntax, like: Sort | None) -> c.Expr:
     low, high = map(typer.fixed, node.parts, typer.ordered(node.parts, like))
     type_ = Type(low.type.sort, range(low.type.low, high.type.high + 1), is_set=True)
     is_known = isinstance(low, c.Const) and isinstance(high, c.Const)
     return every(type_) if is_known else c.Interval(type_, low, high)
 
 
-def as_type(typer: Typer, nodes: Sequence[Syntax]) -> Type:
+def as_type(typer: Demands, nodes: Sequence[Syntax]) -> Type:
     first = nodes[0]
     if len(nodes) == 1 and first.kind == "optional":
         return replace(as_type(typer, first.parts), optional=True)
