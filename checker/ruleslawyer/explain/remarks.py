@@ -8,14 +8,15 @@ from ruleslawyer.execute.trace import Lead, Trace
 from ruleslawyer.explain import citations, wording
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game, Position
-from ruleslawyer.model.parts import Check
+from ruleslawyer.model.parts import Check, CheckKind
 from ruleslawyer.witness.validate import Shown
 
 STATUSES = {c.PLAYING: "playing", c.WON: "won", c.LOST: "lost", c.STOPPED: "stopped"}
-APPLIED, OVERRIDDEN = "dead", "overridden"  # a rule clears its `dead` check by taking effect
+APPLIED: CheckKind = "dead"  # a rule clears its `dead` check by taking effect
+OVERRIDDEN: CheckKind = "overridden"
 
 
-def rules(game: Game, marks: Iterable[Check], kind: str) -> tuple[str, ...]:
+def rules(game: Game, marks: Iterable[Check], kind: CheckKind) -> tuple[str, ...]:
     sites = (game.sites[mark.site] for mark in marks if mark.kind == kind)
     return tuple(dict.fromkeys(site.rules[0] for site in sites if site.subject == "(rule)"))
 

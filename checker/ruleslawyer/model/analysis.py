@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from ruleslawyer.model import code as c
 from ruleslawyer.model.build import is_const
-from ruleslawyer.model.parts import Check, Variable
+from ruleslawyer.model.parts import Check, CheckKind, Variable
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Effects:
     writes: frozenset[Variable]
     uses: frozenset[c.Local]  # of the routine that the code stands in
     binds: frozenset[c.Local]
-    faults: frozenset[str]  # kinds of fault that the enclosing statement will be blamed for
+    faults: frozenset[CheckKind]  # kinds of fault that the enclosing statement will be blamed for
     checks: frozenset[Check]
     decides: bool
     ends: bool
@@ -113,10 +113,10 @@ def _effects(node: c.Node) -> Effects:
     return Effects(reads, writes, uses, binds, faults, checks, decides, ends, size)
 
 
-def _own_faults(node: c.Expr) -> set[str]:
+def _own_faults(node: c.Expr) -> set[CheckKind]:
     match node:
         case c.Fit(value=value, wanted=wanted):
-            gap = {"gap"} if value.type.optional and not wanted.optional else set()
+            gap: set[CheckKind] = {"gap"} if value.type.optional and not wanted.optional else set()
             return gap if wanted.covers(value.type) else gap | {"range"}
         case c.Arithmetic():
             return {"range"} if node.hazard else set()
@@ -141,8 +141,9 @@ def _own_checks(node: c.Statement) -> list[Check]:
         case c.Halt():
             return [Check(node.kind, node.site)]
         case c.While():
-            kinds = ["loop", "unbounded"] if effects(*node.body).decides else ["loop"]
-            return [Check(kind, node.site) for kind in kinds]
+            if effects(*node.body).decides:
+                return [Check("loop", node.site), Check("unbounded", node.site)]
+            return [Check("loop", node.site)]
         case c.Draw():
             return [Check("gap", node.site)]
         case c.Select():

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import dataclass_transform
 
 from ruleslawyer.errors import Span
-from ruleslawyer.model.parts import Board, Check, Variable
+from ruleslawyer.model.parts import Board, Check, CheckKind, Variable
 from ruleslawyer.model.types import Type, Value
 
 Constant = Value | tuple[Value, ...]
@@ -237,7 +237,7 @@ class Note(_Sited):
 class Halt(_Sited):
     """Stops play at a ruling or at the endings. For a contradiction, `flags` tell which `rules` apply."""
 
-    kind: str
+    kind: CheckKind
     rules: tuple[int, ...] = ()
     flags: tuple[Expr, ...] = ()
 

@@ -12,7 +12,7 @@ from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import descendants, effects
 from ruleslawyer.model.build import compare, number
 from ruleslawyer.model.cost import typical_work
-from ruleslawyer.model.parts import Board, Cell, Check, Heading, Origin, Site, Variable
+from ruleslawyer.model.parts import Board, Cell, Check, CheckKind, Heading, Origin, Site, Variable
 from ruleslawyer.model.types import Value, numbers
 
 Position = tuple[Value, ...]
@@ -127,7 +127,8 @@ class Game:
         for action in self.actions:
             found.update(Check(kind, action.site) for kind in effects(action.guard).faults)
         for claim in self.claims:
-            found.update(Check(kind, claim.site) for kind in {"violation", *effects(claim).faults})
+            found.add(Check("violation", claim.site))
+            found.update(Check(kind, claim.site) for kind in effects(claim).faults)
         found = {check for check in found if check.kind not in ("dead", "overridden")}
         for place, site in enumerate(self.sites):
             if site.subject in _DECLARED_CHECKS and not self.origins[site.rules[0]].assumed:
@@ -183,4 +184,9 @@ class Game:
 
 
 # The checks that a declaration brings by being there, by the subject of its site.
-_DECLARED_CHECKS = {"(rule)": "dead", "(action)": "dead", "(reading)": "wording", "(unknown)": "unprinted"}
+_DECLARED_CHECKS: dict[str, CheckKind] = {
+    "(rule)": "dead",
+    "(action)": "dead",
+    "(reading)": "wording",
+    "(unknown)": "unprinted",
+}

@@ -59,13 +59,34 @@ class Site:
     subject: str = ""
 
 
+CheckKind = Literal[
+    "contradiction",
+    "tie",
+    "gap",
+    "order",
+    "range",
+    "loop",
+    "unbounded",
+    "violation",
+    "stuck",
+    "softlock",
+    "unwinnable",
+    "dead",
+    "wording",
+    "unprinted",
+    # Only marks, and never checks of a game:
+    "overridden",  # the rule applied, and another overrode it
+    "clashing",  # the rule is one of those in a contradiction
+]
+
+
 class Check(NamedTuple):
     """One kind of fault at one site; also the mark that a play leaves when it meets that fault.
 
     `site` and `others` are places in `Game.sites`. A `dead` mark means that the rule took effect.
     """
 
-    kind: str
+    kind: CheckKind
     site: int = 0
     others: tuple[int, ...] = ()
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, assert_never
 
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
-from ruleslawyer.model.parts import Check, Variable
+from ruleslawyer.model.parts import Check, CheckKind, Variable
 from ruleslawyer.model.types import Type, in_order
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic import values as v
@@ -56,7 +56,7 @@ class Evaluator:
         if (met := t.and_(self.path, condition)) is not FALSE:
             self.marks.setdefault(check, []).append(met)
 
-    def fault(self, kind: str, condition: Term) -> None:
+    def fault(self, kind: CheckKind, condition: Term) -> None:
         self.mark(Check(kind, self.site), condition)
         self.path = t.and_(self.path, t.not_(condition))
 
