@@ -23,7 +23,9 @@ Earlier = Mapping[str, Any]  # what `check --json` printed
 
 
 @dataclass(frozen=True)
-class Entry:
+class Mention:
+    """A finding or a check, as a revision lists it."""
+
     number: str
     title: str
 
@@ -35,13 +37,13 @@ class Revision:
     A new finding is `broken`, or `revealed` where its check used to be undecided.
     """
 
-    fixed: tuple[Entry, ...]
-    broken: tuple[Entry, ...]
-    revealed: tuple[Entry, ...]
-    unsettled: tuple[Entry, ...]
-    gone: tuple[Entry, ...]
-    remaining: tuple[Entry, ...]
-    no_longer_cleared: tuple[Entry, ...]
+    fixed: tuple[Mention, ...]
+    broken: tuple[Mention, ...]
+    revealed: tuple[Mention, ...]
+    unsettled: tuple[Mention, ...]
+    gone: tuple[Mention, ...]
+    remaining: tuple[Mention, ...]
+    no_longer_cleared: tuple[Mention, ...]
     notes: tuple[str, ...]
 
 
@@ -68,10 +70,10 @@ def _fate(now: Result, number: str, kind: str, rules: Collection[str]) -> str:
 
 
 def compared(earlier: Earlier, now: Result) -> Revision:
-    groups: dict[str, list[Entry]] = {name: [] for name in Revision.__annotations__ if name != "notes"}
+    groups: dict[str, list[Mention]] = {name: [] for name in Revision.__annotations__ if name != "notes"}
     for old in earlier["findings"]:
         groups[_fate(now, old["number"], old["kind"], old["rules"])].append(
-            Entry(old["number"], old["title"])
+            Mention(old["number"], old["title"])
         )
     known = {old["number"] for old in earlier["findings"]}
     for found in (found for found in now.findings if found.number not in known):
@@ -81,10 +83,10 @@ def compared(earlier: Earlier, now: Result) -> Revision:
             for old in earlier["undecided"]
         )
         suspected = " (a suspicion)" if found.evidence == "position" else ""
-        groups["revealed" if was_open else "broken"].append(Entry(found.number, found.title + suspected))
+        groups["revealed" if was_open else "broken"].append(Mention(found.number, found.title + suspected))
     cleared = {old["number"] for old in earlier["cleared"]}
     groups["no_longer_cleared"] = [
-        Entry(check.number, ", ".join(check.rules)) for check in now.undecided if check.number in cleared
+        Mention(check.number, ", ".join(check.rules)) for check in now.undecided if check.number in cleared
     ]
     differing = {
         "is of a game with another title": earlier["title"] != now.title,

@@ -11,7 +11,7 @@ from ruleslawyer.errors import RulesError, Span, refusal
 from ruleslawyer.front.board_rows import (
     OWN_COLUMNS,
     THOUSANDS,
-    Row,
+    BoardRow,
     Sheet,
     is_id,
     listed,
@@ -218,7 +218,7 @@ class _Reader:
     def _holds_space(self, record: _Record, title: str) -> bool:
         return is_id(one := self._get(record.cells, title)) and one in self.known
 
-    def _row(self, record: _Record) -> Row:
+    def _row(self, record: _Record) -> BoardRow:
         cells: dict[str, Any] = {}
         unnamed: dict[str, list[Any]] = {}
         left = ""
@@ -232,7 +232,7 @@ class _Reader:
                     raise refusal(self._span(record.line), message, f"{_LIST} Or name the column.")
                 unnamed.setdefault(left, []).extend(items)
                 self._remark(record.line, "Cells under a column that has no name are not read.")
-        return Row(self._span(record.line), cells, unnamed)
+        return BoardRow(self._span(record.line), cells, unnamed)
 
 
 def _gist(cells: list[str]) -> str:

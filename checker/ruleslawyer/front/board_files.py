@@ -8,7 +8,7 @@ from typing import Any
 from ruleslawyer import limits
 from ruleslawyer.errors import Span, refusal
 from ruleslawyer.front.board_csv import from_csv
-from ruleslawyer.front.board_rows import NESTED, THOUSANDS, Row, Sheet, number, suggests_links, titles_of
+from ruleslawyer.front.board_rows import NESTED, THOUSANDS, BoardRow, Sheet, number, suggests_links, titles_of
 from ruleslawyer.front.text import read_text
 
 _STRAIGHT_QUOTES = str.maketrans(dict.fromkeys("“”„", '"'))
@@ -53,7 +53,9 @@ def _from_json(file: str, text: str) -> Sheet:
     for place, space in enumerate(spaces[: limits.SPACES + 1]):
         span = at(ids[place] if len(ids) == len(spaces) else 0)
         titles = titles_of((key for key, _ in space), span)
-        rows.append(Row(span, {title: _flat(value) for title, (_, value) in zip(titles, space, strict=True)}))
+        rows.append(
+            BoardRow(span, {title: _flat(value) for title, (_, value) in zip(titles, space, strict=True)})
+        )
     extras = [key for key, value in pairs if value is not spaces and _may_be_links(key, value)]
     extras = sorted(extras, key=suggests_links, reverse=True)[: limits.PROBLEMS]
     return Sheet(rows, extras={key: at(min(places(key), default=0)) for key in extras})

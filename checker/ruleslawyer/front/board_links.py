@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ruleslawyer.errors import Problem, RulesError, refusal
-from ruleslawyer.front.board_rows import NESTED, OWN_COLUMNS, Row, Sheet, listed, remark, suggests_links
+from ruleslawyer.front.board_rows import NESTED, OWN_COLUMNS, BoardRow, Sheet, listed, remark, suggests_links
 
 _HEX_STEPS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, -1), (-1, 1))
 _NAMED_IN_A_REMARK = 5
@@ -16,7 +16,12 @@ class Links:
     """`is_used` says whether the rules read a column, whose content is then not lost."""
 
     def __init__(
-        self, name: str, sheet: Sheet, spaces: Mapping[int, Row], hexes: bool, is_used: Callable[[str], bool]
+        self,
+        name: str,
+        sheet: Sheet,
+        spaces: Mapping[int, BoardRow],
+        hexes: bool,
+        is_used: Callable[[str], bool],
     ) -> None:
         self._name, self._sheet, self._spaces, self._hexes, self._is_used = (
             name,
@@ -64,7 +69,7 @@ class Links:
     def _id(self, space: int) -> str:
         return str(self._spaces[space].cells["id"])
 
-    def _listed_by(self, row: Row) -> set[int]:
+    def _listed_by(self, row: BoardRow) -> set[int]:
         others = list(map(str, listed(row.cells.get("neighbours"))))
         for other in others:
             if other not in self._by_id:
@@ -146,7 +151,7 @@ class Links:
             yield Problem(span, message, "Give every space both, or list the `neighbours`."), True
 
 
-def is_hex(row: Row) -> bool:
+def is_hex(row: BoardRow) -> bool:
     return all(type(row.cells.get(axis)) is int for axis in "qr")
 
 

@@ -16,7 +16,7 @@ _NUMBER = re.compile(r"[-+]?[0-9]{0,18}\.?[0-9]{1,20}([eE][-+]?[0-9]{1,2})?")
 
 
 @dataclass(frozen=True)
-class Row:
+class BoardRow:
     """One space: its columns as numbers, truth values, names, lists of those, or None."""
 
     span: Span
@@ -26,7 +26,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Sheet:
-    rows: list[Row]
+    rows: list[BoardRow]
     remarks: tuple[str, ...] = ()
     extras: Mapping[str, Span] = field(default_factory=dict)  # keys beside `spaces` that may hold links
 

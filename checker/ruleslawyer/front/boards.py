@@ -8,7 +8,7 @@ from ruleslawyer import limits
 from ruleslawyer.errors import did_you_mean, refusal
 from ruleslawyer.front.board_files import read_sheet
 from ruleslawyer.front.board_links import Links, is_hex
-from ruleslawyer.front.board_rows import Row, Sheet, is_id, listed
+from ruleslawyer.front.board_rows import BoardRow, Sheet, is_id, listed
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.names import BoardTables, Names, Table
 from ruleslawyer.front.parser import Syntax
@@ -74,7 +74,7 @@ def _distances(names: Names, board: Board, node: Syntax) -> Table:
     return Table((board.type, board.type), type_, board.all_distances)
 
 
-def _written(typer: Typer, node: Syntax) -> list[Row]:
+def _written(typer: Typer, node: Syntax) -> list[BoardRow]:
     def space(part: Syntax) -> Any:
         is_name = part.kind == "reference" and not typer.names.kind(part.word)
         return part.word if is_name else _fixed_number(typer, part)
@@ -86,7 +86,7 @@ def _written(typer: Typer, node: Syntax) -> list[Row]:
         links.setdefault(space(entry.parts[0]), []).extend(map(space, entry.parts[1].parts))
     for neighbour in [n for near in links.values() for n in near]:
         links.setdefault(neighbour, [])
-    return [Row(node.span, {"id": one, "neighbours": near}) for one, near in links.items()]
+    return [BoardRow(node.span, {"id": one, "neighbours": near}) for one, near in links.items()]
 
 
 def _fixed_number(typer: Typer, node: Syntax) -> int:
@@ -96,7 +96,7 @@ def _fixed_number(typer: Typer, node: Syntax) -> int:
     return expr.type.low
 
 
-def _grid(typer: Typer, node: Syntax) -> list[Row]:
+def _grid(typer: Typer, node: Syntax) -> list[BoardRow]:
     shape = node.parts[0].word if node.kind == "call" and len(node.parts[1].parts) == 2 else ""
     if shape not in ("hexes", "squares"):
         raise refusal(
@@ -116,16 +116,16 @@ def _grid(typer: Typer, node: Syntax) -> list[Row]:
             if shape == "hexes"
             else {"x": column, "y": row, "neighbours": linked}
         )
-        rows.append(Row(node.span, {"id": space, "column": column, "row": row, **shaped}))
+        rows.append(BoardRow(node.span, {"id": space, "column": column, "row": row, **shaped}))
     return rows
 
 
-def _spaces(names: Names, name: str, node: Syntax, rows: list[Row]) -> tuple[Type, dict[int, Row]]:
+def _spaces(names: Names, name: str, node: Syntax, rows: list[BoardRow]) -> tuple[Type, dict[int, BoardRow]]:
     if not 0 < len(rows) <= limits.SPACES:
         raise refusal(
             node.span, f"A board needs at least one space, and at most the limit of {limits.SPACES}."
         )
-    ids: dict[Any, Row] = {}
+    ids: dict[Any, BoardRow] = {}
     for row in rows:
         one = row.cells.get("id")
         if not is_id(one) or type(one) is not type(rows[0].cells["id"]):
@@ -139,7 +139,7 @@ def _spaces(names: Names, name: str, node: Syntax, rows: list[Row]) -> tuple[Typ
     return Type(NUMBER, ascending(ids), name=name), dict(sorted(ids.items()))
 
 
-def _place(row: Row, hexes: bool) -> tuple[float, float] | None:
+def _place(row: BoardRow, hexes: bool) -> tuple[float, float] | None:
     x, y = row.cells.get("x"), row.cells.get("y")
     if hexes:
         x, y = sqrt(3) * (row.cells["q"] + row.cells["r"] / 2), 1.5 * row.cells["r"]
@@ -152,7 +152,7 @@ def _place(row: Row, hexes: bool) -> tuple[float, float] | None:
     )
 
 
-def _column(names: Names, type_: Type, spaces: dict[int, Row], title: str) -> Table:
+def _column(names: Names, type_: Type, spaces: dict[int, BoardRow], title: str) -> Table:
     is_set = any(isinstance(row.cells.get(title), list) for row in spaces.values())
     sorts = None
     for row in spaces.values():
@@ -175,7 +175,7 @@ def _column(names: Names, type_: Type, spaces: dict[int, Row], title: str) -> Ta
     return Table((type_,), type_of(sort, seen, is_set), entries)
 
 
-def _refuse_lost_cells(names: Names, rows: list[Row], title: str, sort: Sort) -> None:
+def _refuse_lost_cells(names: Names, rows: list[BoardRow], title: str, sort: Sort) -> None:
     for row in rows:
         beyond = [_sorts(names, item) for item in row.unnamed.get(title, ())]
         if beyond and all(sort in sorts or sorts and sort == NOTHING for sorts in beyond):
