@@ -12,7 +12,8 @@ from markdown_it import MarkdownIt
 from report_games import HUNT, TOLL, reported
 from ruleslawyer import cli
 from ruleslawyer.cli import report as command
-from ruleslawyer.report import pages, phrases
+from ruleslawyer.explain import summaries
+from ruleslawyer.report import pages
 from ruleslawyer.rulebook.text import Rulebook
 from ruleslawyer.schedule.effort import Effort
 
@@ -127,7 +128,7 @@ def test_sarif_points_at_the_rule_and_leaves_out_what_is_accepted(run, tmp_path)
 def test_sarif_describes_every_kind(run):
     run("-o", "r.sarif")
     rules = sarif_run()["tool"]["driver"]["rules"]
-    assert [rule["id"] for rule in rules] == list(phrases.KINDS)
+    assert [rule["id"] for rule in rules] == list(summaries.KINDS)
     texts = [rule[part]["text"] for rule in rules for part in ("shortDescription", "fullDescription", "help")]
     assert all(0 < len(text) <= 1024 for text in texts)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from ruleslawyer.explain.summaries import title
 from ruleslawyer.report.contents import BANDS, NOTE, STALL, SUSPICION, WINNER, Entry, Quoted, Verification
-from ruleslawyer.report.phrases import title
 from ruleslawyer.results import NOTES, Citation, Finding
 from ruleslawyer.rulebook.coverage import Coverage
 from ruleslawyer.rulebook.text import Rulebook, written

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from ruleslawyer.api import Rules
-from ruleslawyer.explain import words
+from ruleslawyer.explain import summaries, words
 from ruleslawyer.explain.words import printable
 from ruleslawyer.report import odds, phrases
 from ruleslawyer.report.contents import Report
@@ -85,5 +85,12 @@ def _page(
     }
     errata = {erratum.name: erratum for erratum in report.errata}
     return pages.get_template(template).render(
-        report=report, result=report.result, errata=errata, say=phrases, words=words, bars=odds.bars, **more
+        report=report,
+        result=report.result,
+        errata=errata,
+        say=phrases,
+        summaries=summaries,
+        words=words,
+        bars=odds.bars,
+        **more,
     )

@@ -1,10 +1,8 @@
-"""The sentences that HTML and Markdown share. Names of the game stand in backticks."""
+"""The sentences about a report's own parts, for HTML and Markdown. Names of the game stand in backticks."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
 
-from ruleslawyer.explain import wording
 from ruleslawyer.explain.words import counted, facts
 from ruleslawyer.report.contents import (
     FAILED,
@@ -23,10 +21,8 @@ from ruleslawyer.report.contents import (
     Verification,
     Winnable,
 )
-from ruleslawyer.results import NOT_ASKED, Answer, Checked, Finding, Result
 from ruleslawyer.rulebook.links import SourceLink
 from ruleslawyer.rulebook.text import written
-from ruleslawyer.witness.validate import REREADINGS
 
 BAND_TITLES = {
     WINNER: "Faults that can change who wins",
@@ -34,47 +30,8 @@ BAND_TITLES = {
     NOTE: "Notes",
     SUSPICION: "Suspicions",
 }
-ABOUT_SUSPICIONS = "Each can happen in a position that fits the rules, but no play is known to get there."
-ABOUT_ERRATA = "An erratum is verified when, with it applied, the check of its finding is cleared."
-ABOUT_UNDECIDED = "These checks were neither cleared nor shown to fail. They are not passes."
-NO_SOURCE = "The rulebook's text was not given (`--source`), so it is neither quoted nor compared."
-STALE = "These lines of the rulebook have changed since they were transcribed, so they are not quoted."
 VERDICT_WORDS = {VERIFIED: "verified", UNDECIDED: "undecided", FAILED: "failed", UNNEEDED: "nothing to mend"}
-KINDS = {
-    "contradiction": "Two rules give different answers",
-    "tie": "A tie that no rule breaks",
-    "gap": "A case that no rule covers",
-    "order": "The order matters and is not given",
-    "range": "A value leaves its track",
-    "loop": "Something repeats for ever",
-    "unbounded": "Something may repeat any number of times",
-    "violation": "A claim of the rulebook is false",
-    "stuck": "No move is open",
-    "softlock": "The game goes on and can no longer be won",
-    "unwinnable": "The game cannot be won",
-    "dead": "A rule never takes effect",
-    "wording": "A phrase can be read in ways that play differently",
-    "unprinted": "The rules need something that they do not print",
-}
 _SUMMARY_ROWS = 16
-_EVIDENCE = {
-    "played": "shown by a line of play that was replayed",
-    "proved": "proved of every play",
-    "position": "shown in a position that play may never reach",
-}
-
-
-def title(finding: Finding) -> str:
-    """Where a reading or an unknown `says` a question, nothing asks it better."""
-    if finding.board:
-        spaces = wording.listed(finding.candidates[:4], "or")
-        return f"In `{finding.rules[0]}`, which {finding.board.lower()} is it: {spaces}?"
-    says = finding.citations[0].says if finding.kind in REREADINGS and finding.citations else ""
-    return says if says.endswith("?") else finding.title
-
-
-def kind(finding: Finding) -> str:
-    return f"{KINDS.get(finding.kind, finding.kind)}; {_EVIDENCE[finding.evidence]}."
 
 
 def tally(report: Report) -> str:
@@ -155,22 +112,6 @@ def status(entry: Entry, report: Report) -> tuple[str, str]:
     return "", "no erratum"
 
 
-def expectation(answer: Answer) -> str:
-    if answer.failed or answer.answer == NOT_ASKED:
-        return answer.reason
-    if answer.as_expected is False:
-        return f"NOT as expected ({answer.expected})"
-    return "as expected" if answer.as_expected else f"not settled (expected: {answer.expected})"
-
-
-def by_reason(checks: Iterable[Checked]) -> Iterator[tuple[str, int, Sequence[str], str]]:
-    """Checks that read alike as one row: their kind, how many, their rules, and the reason."""
-    ordered = sorted(checks, key=lambda check: (check.kind, check.reason))
-    for (kind_, reason), alike in groupby(ordered, lambda check: (check.kind, check.reason)):
-        names = [check.rules[0] if check.rules else "" for check in alike]
-        yield kind_, len(names), list(dict.fromkeys(filter(None, names))), reason
-
-
 def conditions(report: Report) -> Iterator[str]:
     """What a reader of the summary must know beside the entries."""
     result = report.result
@@ -211,20 +152,6 @@ def amended(after: Amended) -> Iterator[str]:
 def without_entry(report: Report) -> list[Verification]:
     placed = {name for entry in report.entries for name in entry.errata}
     return [erratum for erratum in report.errata if erratum.name not in placed]
-
-
-def assumptions(result: Result) -> list[str]:
-    of_findings = (text for finding in result.findings for text in finding.assumptions)
-    return list(dict.fromkeys([*result.assumptions, *of_findings]))
-
-
-def assumed(finding: Finding | Answer, result: Result) -> str:
-    """Its assumptions by their numbers in the list of all, and in words those that only an erratum brings."""
-    listed = assumptions(result)
-    numbers = [n for n, text in enumerate(listed, 1) if text in finding.assumptions]
-    runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
-    spans = [f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs]
-    return ", ".join([*spans, *(f"“{text}”" for text in finding.assumptions if text not in listed)])
 
 
 def coverage(covered: Covered) -> str:

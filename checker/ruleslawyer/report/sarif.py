@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from ruleslawyer.explain import summaries
 from ruleslawyer.explain.words import facts, is_play, numbered, printable
 from ruleslawyer.model.game import Game
 from ruleslawyer.report import phrases
@@ -87,7 +88,7 @@ class _Places:
 
 def sarif(report: Report, game: Game) -> Json:
     result, place = report.result, _Places(game)
-    rules = [_rule(kind) for kind in phrases.KINDS]
+    rules = [_rule(kind) for kind in summaries.KINDS]
     notifications = [
         *(
             {
@@ -98,7 +99,7 @@ def sarif(report: Report, game: Game) -> Json:
             for check in result.undecided
         ),
         *(
-            {"level": "warning", "message": _text(f"{a.name} is {a.answer}: {phrases.expectation(a)}.")}
+            {"level": "warning", "message": _text(f"{a.name} is {a.answer}: {summaries.expectation(a)}.")}
             for a in result.expectations
             if not a.as_expected
         ),
@@ -134,14 +135,14 @@ def _rule(kind: str) -> Json:
     accepting = 'To let a finding stand, write `accept "NUMBER" because "reason"` in a rules file.'
     return {
         "id": kind,
-        "shortDescription": _text(f"{phrases.KINDS[kind]}."),
+        "shortDescription": _text(f"{summaries.KINDS[kind]}."),
         "fullDescription": _text(meaning),
         "help": {"text": f"{mend} {accepting}", "markdown": f"{mend}\n\n{accepting}"},
     }
 
 
 def _result(report: Report, entry: Entry, finding: Finding, place: _Places) -> Json:
-    sentences = [finding.title, finding.message, phrases.kind(finding)]
+    sentences = [finding.title, finding.message, summaries.kind(finding)]
     if finding.situation:
         sentences.append(f"Situation: {facts(finding.situation)}.")
     if finding.needs:
