@@ -1,6 +1,7 @@
 """Evaluates expressions in one state. `env` maps local names to values."""
 
 import operator
+from collections import Counter
 
 from .faults import Fault, found
 from .source import name_of
@@ -57,11 +58,22 @@ class Reader:
         return members
 
     def flatten(self, nodes, env):
-        values = []
+        """Each single value counts, but sets that overlap add no weight."""
+        singles, sets = [], Counter()
         for node in nodes:
             value = self.value(node, env)
-            values += self.counted(value) if is_collection(value) else [value]
-        return collect(values)
+            if is_collection(value):
+                sets |= Counter(self.counted(value))
+            else:
+                singles.append(value)
+        return collect([*singles, *sets.elements()])
+
+    def faces(self, nodes):
+        """In a `die` line, sets that overlap do add weight."""
+        faces = []
+        for node in nodes:
+            faces += self.faces(node.parts) if node.kind == "set" else self.flatten([node], {})
+        return collect(faces)
 
     def counted(self, collection):
         self.world.budget.spend(len(collection) // 16)

@@ -79,6 +79,39 @@ action a when pot == 0:
     assert kinds(tmp_path, text) == {("order", "a")}
 
 
+def answer(tmp_path, text):
+    path = tmp_path / "game.rules"
+    path.write_text(text)
+    return set().union(*Game(path).answers("q").values())
+
+
+@pytest.mark.parametrize(
+    ("die", "chance"),
+    [
+        ("Cube", "1/2"),
+        ("Twice", "2/3"),
+        ("{1..2, 1..3}", "1/3"),
+        ("{1..3, 1}", "1/2"),
+        ("{skewed, 1..2}", "2/5"),
+        ("summed", "2/5"),
+        ("braced", "2/5"),
+    ],
+)
+def test_the_weight_of_a_face(tmp_path, die, chance):
+    text = f"""
+die skewed = 0, 1, 1, 3
+die summed = 1..2, 1..3
+die braced = {{1..2, 1..3}}
+type Cube = skewed
+type Twice = 1, 1, 2
+state x: Cube? = none
+ask q: chance x == 1 after:
+    roll r: {die}
+    if r == 1: x = r
+"""
+    assert answer(tmp_path, text) == {chance}
+
+
 def test_a_large_game_is_given_up(tmp_path):
     with pytest.raises(TooLarge):
         kinds(tmp_path, "state pad[1..40]: 0..9\n")

@@ -33,9 +33,11 @@ class World:
                 members = labels_of(self.book.enums[name_of(declaration)])
             elif declaration.kind == "board":
                 members = self.board(name_of(declaration)).spaces
+            elif declaration.kind == "die":
+                members = self.fixed.faces(declaration.parts[1].parts)
             else:
                 members = self.fixed.flatten(declaration.parts[1].parts, {})
-            self.domains[declaration] = members if declaration.kind == "die" else distinct(members)
+            self.domains[declaration] = members
         return self.domains[declaration]
 
     def index_types(self, declaration):
