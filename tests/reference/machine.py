@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .chances import best_chances
 from .graphs import Step, explore, leading_to
-from .statements import NEVER, End, Stride
+from .statements import NEVER, STOPPED, End, Point, Stride
 
 
 class Result(NamedTuple):
@@ -45,7 +45,10 @@ class Machine:
         return Machine(self.world, capped=True, lenient=self.lenient)
 
     def cap_is_no_help(self, start):
-        return not self.with_caps.ends(start)
+        """Whether, with caps, every way on from the start of this round leads to another round."""
+        graph = self.with_caps.graph(start)
+        rounds = [node for node in graph if isinstance(node, Point) and node.todo == start.todo]
+        return len(leading_to(graph, rounds)) == len(graph)
 
     def result(self, point):
         if point not in self.results:
@@ -54,16 +57,17 @@ class Machine:
 
     def work_out(self, point):
         graph = self.graph(point)
-        ends = exits(graph)
-        endless = [NEVER] if len(leading_to(graph, ends)) < len(graph) else []
+        ends = [end for end in exits(graph) if end != STOPPED]
+        # Plays that a fault stops and plays that never end are one result, which has the odds that are left.
+        rest = [STOPPED] if len(leading_to(graph, ends)) < len(graph) else []
         if any(step.odds is None and len(step.successors) > 1 for step in graph.values()):
             odds = None
-        elif len(ends) + len(endless) == 1:
+        elif len(ends) + len(rest) == 1:
             odds = dict.fromkeys(ends, 1)
         else:
             self.world.budget.spend(len(ends) * len(graph))
             odds = {end: best_chances(graph, {end}, self.world.budget)[point] for end in ends}
-        return Result(frozenset([*ends, *endless]), odds)
+        return Result(frozenset([*ends, *rest]), odds)
 
 
 def exits(graph):

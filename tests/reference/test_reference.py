@@ -112,6 +112,28 @@ ask q: chance x == 1 after:
     assert answer(tmp_path, text) == {chance}
 
 
+def test_an_endless_inner_loop_is_a_way_out_of_a_capped_loop(tmp_path):
+    text = """
+state pile: 0..1 = 1
+action a:
+    while pile > 0:
+        pile += 1
+        while true: pass
+"""
+    assert kinds(tmp_path, text) == {("range", "a")}
+
+
+def test_a_stopped_play_and_an_endless_one_are_the_same_result(tmp_path):
+    text = """
+state x: 0..1 = 0
+action a:
+    for h in 1..2 unordered:
+        if h == 1: x = 1 / x
+        while true: pass
+"""
+    assert kinds(tmp_path, text) == {("range", "a")}
+
+
 def test_a_large_game_is_given_up(tmp_path):
     with pytest.raises(TooLarge):
         kinds(tmp_path, "state pad[1..40]: 0..9\n")
