@@ -19,8 +19,10 @@ class Source:
         self.amendments = []
         self.corrections = []
         self.read(Path(path).resolve())
-        for node in self.amendments + self.corrections:
-            self.replace(node)
+        for node in self.amendments:
+            self.replace(node, keeps_heading=False)
+        for node in self.corrections:
+            self.replace(node, keeps_heading=True)
 
     def read(self, path):
         if path not in self.files:
@@ -45,13 +47,14 @@ class Source:
                 if assumed:
                     self.assumed.add(node)
 
-    def replace(self, new):
+    def replace(self, new, keeps_heading):
         for position, old in enumerate(self.declarations):
             if new.kind != "assume" and key(old) == key(new):
                 self.declarations[position] = new
-                self.assumed.discard(new)
-                if old in self.assumed:
+                if keeps_heading and old in self.assumed:
                     self.assumed.add(new)
+                elif keeps_heading:
+                    self.assumed.discard(new)
                 return
         self.declarations.append(new)
 

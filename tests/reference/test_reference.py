@@ -58,7 +58,7 @@ def test_only_the_parser_is_shared_with_the_checker():
 def kinds(tmp_path, text):
     path = tmp_path / "game.rules"
     path.write_text(text)
-    return {(f.kind, *sorted(f.rules)) for f in Game(path).findings()}
+    return {(f.kind, *sorted(f.rules)) for f in Game(path, "all").findings()}
 
 
 @pytest.mark.parametrize(("pile", "kind"), [("theirs", "loop"), ("mine", "range")])
@@ -132,6 +132,21 @@ action a:
         while true: pass
 """
     assert kinds(tmp_path, text) == {("range", "a")}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "block", "is_dead"),
+    [
+        ("assumed", "card", "amend", True),
+        ("card", "assumed", "amend", False),
+        ("assumed", "card", 'erratum fix "Reworded"', False),
+        ("card", "assumed", 'erratum fix "Reworded"', True),
+    ],
+)
+def test_only_an_erratum_keeps_the_old_heading(tmp_path, old, new, block, is_dead):
+    (tmp_path / "base.rules").write_text(f'{old} "Old"\naction a: pass\n')
+    text = f'import "base.rules"\n{new} "New"\n{block}:\n    action a when false: pass\n'
+    assert kinds(tmp_path, text) == ({("dead", "a")} if is_dead else set())
 
 
 def test_a_large_game_is_given_up(tmp_path):
