@@ -24,16 +24,14 @@ class Game:
 
     @cached_property
     def plays(self):
-        """A Play for each setting that has a start."""
+        """A Play for each allowed setting. One that has no start still has positions for `given`."""
         cells = self.unset.cells(*PARAMETERS)
         options = [[v for v in domain if self.allows(cell, v)] for cell, domain in cells.items()]
         plays = [
             Play(World(self.book, dict(zip(cells, values, strict=True)), self.budget))
             for values in self.unset.combinations(options)
         ]
-        if plays := [play for play in plays if play.starts]:
-            return plays
-        raise NoStart
+        return [play for play in plays if play.is_allowed()]
 
     def allows(self, cell, value):
         label = self.pins.get(cell_name(*cell).replace(" ", ""), self.pins.get(cell[0]))
@@ -41,7 +39,9 @@ class Game:
 
     def findings(self):
         self.budget.refill()
-        return all_findings(self.book, self.plays)
+        if plays := [play for play in self.plays if play.starts]:
+            return all_findings(self.book, plays)
+        raise NoStart
 
     def answers(self, question, given=None):
         """Maps each setting, as a frozenset of (cell, label), to its answers."""

@@ -40,16 +40,21 @@ class Play:
         self.verdicts = {}
         self.open = {}
 
+    def assumptions(self, about_state):
+        return [
+            assume.parts[0]
+            for assume in self.book.all("assume")
+            if any(d.kind in STATES for d in self.book.mentions(assume)) == about_state
+        ]
+
+    def is_allowed(self):
+        """Whether the setting meets each `assume` that reads no state."""
+        return self.meets((), self.assumptions(about_state=False), {})
+
     @cached_property
     def starts(self):
         """The states before `setup`, or the one finding that working them out meets."""
-        early, late = [], []
-        for assume in self.book.all("assume"):
-            reads_state = any(d.kind in STATES for d in self.book.mentions(assume))
-            (late if reads_state else early).append(assume.parts[0])
-        if not self.meets((), early, {}):
-            return []
-        options = []
+        options, late = [], self.assumptions(about_state=True)
         for (name, keys), domain in self.world.types.items():
             start = self.book.named[name].parts[3]
             try:

@@ -149,6 +149,17 @@ def test_only_an_erratum_keeps_the_old_heading(tmp_path, old, new, block, is_dea
     assert kinds(tmp_path, text) == ({("dead", "a")} if is_dead else set())
 
 
+def test_given_ignores_starting_values_and_what_is_assumed_of_them(tmp_path):
+    text = """
+option most: 1..3
+state x: 0..3 = 0
+assume most < 3
+assume x > 0
+ask q: highest x given x <= most
+"""
+    assert answer(tmp_path, text) == {"1", "2"}
+
+
 def test_a_large_game_is_given_up(tmp_path):
     with pytest.raises(TooLarge):
         kinds(tmp_path, "state pad[1..40]: 0..9\n")
