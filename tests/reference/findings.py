@@ -6,11 +6,11 @@ from math import factorial
 from .expressions import sign
 from .faults import Found, found
 from .graphs import leading_to, on_cycles, reach
-from .machine import exits
+from .machine import rounds_of, ways_out
 from .readings import differing_parameters
 from .softlocks import softlocks
 from .source import name_of
-from .statements import Loop, Point, Turns
+from .statements import Loop, Turns
 
 
 def all_findings(book, plays):
@@ -64,14 +64,11 @@ def notes_of(play, has_endings):
 
 def loop_findings(play, loop):
     graph = play.machine.graph(loop.point)
-    # Only rounds that come again count, so a loop is not blamed for an endless one inside it.
-    repeated = {node for node in on_cycles(graph) if isinstance(node, Point) and node.todo == loop.point.todo}
-    if repeated:
-        ending = leading_to(graph, exits(graph))
-        if repeated - ending:
-            yield play.book.blame("loop", loop.node)
-        elif len(ending) == len(graph):
-            yield play.book.blame("unbounded", loop.node)
+    rounds = rounds_of(graph, loop.point)
+    if rounds - leading_to(graph, ways_out(graph, loop.point)):
+        yield play.book.blame("loop", loop.node)
+    elif rounds & on_cycles(graph):
+        yield play.book.blame("unbounded", loop.node)
 
 
 def order_findings(play, turns):

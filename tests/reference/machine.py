@@ -45,10 +45,7 @@ class Machine:
         return Machine(self.world, capped=True, lenient=self.lenient)
 
     def cap_is_no_help(self, start):
-        """Whether, with caps, every way on from the start of this round leads to another round."""
-        graph = self.with_caps.graph(start)
-        rounds = [node for node in graph if isinstance(node, Point) and node.todo == start.todo]
-        return len(leading_to(graph, rounds)) == len(graph)
+        return not ways_out(self.with_caps.graph(start), start)
 
     def result(self, point):
         if point not in self.results:
@@ -68,6 +65,16 @@ class Machine:
             self.world.budget.spend(len(ends) * len(graph))
             odds = {end: best_chances(graph, {end}, self.world.budget)[point] for end in ends}
         return Result(frozenset([*ends, *rest]), odds)
+
+
+def rounds_of(graph, start):
+    """Where the `while` that `start` runs alone is about to read its condition."""
+    return {node for node in graph if isinstance(node, Point) and node.todo == start.todo}
+
+
+def ways_out(graph, start):
+    """Where no further round can follow, which includes an inner loop that cannot end."""
+    return graph.keys() - leading_to(graph, rounds_of(graph, start))
 
 
 def exits(graph):

@@ -160,6 +160,20 @@ ask q: highest x given x <= most
     assert answer(tmp_path, text) == {"1", "2"}
 
 
+def test_a_loop_is_not_blamed_for_an_endless_one_inside_it(tmp_path):
+    text = """
+state x: 0..1 = 0
+event spin:
+    while true: pass
+action a:
+    while x == 0:
+        roll r: 0..1
+        x = r
+        if x == 1: do spin
+"""
+    assert kinds(tmp_path, text) == {("loop", "spin"), ("unbounded", "a")}
+
+
 def test_a_large_game_is_given_up(tmp_path):
     with pytest.raises(TooLarge):
         kinds(tmp_path, "state pad[1..40]: 0..9\n")
