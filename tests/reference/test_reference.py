@@ -174,6 +174,37 @@ action a:
     assert kinds(tmp_path, text) == {("loop", "spin"), ("unbounded", "a")}
 
 
+def test_errata_follow_amendments_and_a_heading_ends_with_its_block(tmp_path):
+    (tmp_path / "base.rules").write_text("action a: pass\n")
+    text = """
+import "base.rules"
+erratum fix "Reworded":
+    assumed "Not printed"
+    action a when false: pass
+amend:
+    action a: pass
+action b when false: pass
+"""
+    assert kinds(tmp_path, text) == {("dead", "a"), ("dead", "b")}
+
+
+@pytest.mark.parametrize(("rest", "differ"), [("pass", True), ("while true: pass", False)])
+def test_ending_in_no_position_is_one_result_of_a_reading(tmp_path, rest, differ):
+    text = f"""
+reading p = u, v
+state x: 0..1 = 0
+action a:
+    choose c in bool
+    if c and p == u: x = 1 / x
+    {rest}
+"""
+    assert (("wording", "p") in kinds(tmp_path, text)) == differ
+
+
+def test_a_select_needs_no_block(tmp_path):
+    assert kinds(tmp_path, "action a:\n    select s in 1..2\n") == {("tie", "a")}
+
+
 def test_a_large_game_is_given_up(tmp_path):
     with pytest.raises(TooLarge):
         kinds(tmp_path, "state pad[1..40]: 0..9\n")
