@@ -158,3 +158,13 @@ def test_a_win_that_is_always_overridden_still_asks_for_a_win():
     action wait when not lit: do dawn
     """
     assert faults(checked(text)) == ["stuck", "unwinnable"]
+
+
+def test_braces_in_a_die_line_keep_the_weight_of_an_overlap():
+    text = "die d = {1..2, 1..3}\nstate x: 0..3 = 0\nask q: chance x == 1 after:\n    roll r: d\n    x = r\n"
+    assert answered(text, "q").answer == "2/5"
+
+
+def test_readings_do_not_differ_in_how_play_fails_to_go_on():
+    text = "reading p = u, v\nstate x: 0..1 = 0\naction a:\n    if p == u: x = 2\n    while true: pass\n"
+    assert faults(checked(text)) == ["loop:a", "range:a"]

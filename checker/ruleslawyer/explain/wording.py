@@ -6,7 +6,7 @@ from typing import Any, assert_never
 
 from ruleslawyer.execute.python.comparison import Difference
 from ruleslawyer.execute.python.runtime import Detail
-from ruleslawyer.execute.python.unfolding import ENDLESS, STOPPED
+from ruleslawyer.execute.python.unfolding import STOPPED
 from ruleslawyer.execute.trace import SETUP, Lead
 from ruleslawyer.explain import narration
 from ruleslawyer.model import code as c
@@ -212,8 +212,8 @@ def _contrast(game: Game, before: Position, difference: Difference) -> tuple[str
 
 
 def _outcome(game: Game, end: Hashable, unlike: Position) -> str:
-    if end in (STOPPED, ENDLESS):
-        return "play stops at a fault" if end == STOPPED else "it never ends"
+    if end == STOPPED:
+        return "play stops at a fault"
     assert isinstance(end, tuple)
     facts = narration.facts(game, end, [n for n, value in enumerate(end) if value != unlike[n]])
     told = [f"{name} = {value}" for name, value in facts.items()][:_MOST_FACTS]

@@ -9,7 +9,7 @@ from ruleslawyer import limits
 from ruleslawyer.errors import refusal
 from ruleslawyer.front import rules, sets
 from ruleslawyer.front.boards import board
-from ruleslawyer.front.dice import die_of
+from ruleslawyer.front.dice import die_of, unbraced
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.names import Die, Entity, Names
 from ruleslawyer.front.parser import Syntax, parts_of
@@ -38,7 +38,7 @@ def resolve(names: Names, name: str) -> Entity:
         case "type":
             return _type(typer, name, parts[1].parts)
         case "die":
-            return die_of(typer, parts[1].parts, name)
+            return die_of(typer, unbraced(parts[1].parts), name)
         case "board":
             return board(names, declaration)
         case "const":

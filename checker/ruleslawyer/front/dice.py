@@ -30,6 +30,13 @@ def die_of(typer: Typer, faces: Sequence[Syntax], name: str = "") -> Die:
     return Die(replace(type_, name=name or type_.name), tuple(weights[face] for face in type_.members))
 
 
+def unbraced(faces: Sequence[Syntax]) -> list[Syntax]:
+    """In a `die` line, braces only group: sets that overlap still add weight."""
+    return [
+        x for face in faces for x in (unbraced(face.parts) if face.kind == "set" and face.parts else [face])
+    ]
+
+
 def _die(typer: Typer, node: Syntax) -> Die:
     if node.kind != "reference" or typer.names.kind(node.word) != "die":
         return die_of(typer, [node])

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from ruleslawyer.budget import Budget
 from ruleslawyer.execute.python.runtime import Runtime, State
-from ruleslawyer.execute.python.unfolding import ENDLESS, Kind, Unfolding
+from ruleslawyer.execute.python.unfolding import ENDLESS, STOPPED, Kind, Unfolding
 from ruleslawyer.explore.odds import outcome_odds
 from ruleslawyer.model.types import Value
 
@@ -26,7 +26,10 @@ class Difference:
 
 
 class Outcomes:
-    """All that one run can lead to. Trying it out leaves no mark and tries no `order` check."""
+    """All that one run can lead to. Trying it out leaves no mark and tries no `order` check.
+
+    Plays that a fault stops and plays that never end have one end, STOPPED.
+    """
 
     def __init__(
         self, runtime: Runtime, state: Sequence[Value], run: Callable[[State], Hashable], budget: Budget
@@ -41,9 +44,10 @@ class Outcomes:
             if len(marks) != len(runtime.marks):
                 runtime.marks.clear()
                 runtime.marks |= marks
-        self.ends = list(self.graph.outcomes)
-        if self.graph.rounds and any(check.kind == "loop" for check, _ in self.graph.loop_faults()):
-            self.ends.append(ENDLESS)
+        self.ends = list(dict.fromkeys(STOPPED if end == ENDLESS else end for end in self.graph.outcomes))
+        is_endless = self.graph.rounds and any(check.kind == "loop" for check, _ in self.graph.loop_faults())
+        if is_endless and STOPPED not in self.ends:
+            self.ends.append(STOPPED)
 
     @property
     def has_choice(self) -> bool:
@@ -53,11 +57,10 @@ class Outcomes:
         """The chance of each end; with a choice on the way, 1 for each."""
         if self.has_choice or len(self.ends) == 1:
             return dict.fromkeys(self.ends, Fraction(1))
-        odds: dict[Hashable, Fraction] = dict(
-            outcome_odds(self.graph, self.root, self.graph.outcomes).items()
-        )
-        if ENDLESS in self.ends:
-            odds[ENDLESS] = Fraction(1) - sum(chance for end, chance in odds.items() if end != ENDLESS)
+        positions = {end: node for end, node in self.graph.outcomes.items() if end not in (STOPPED, ENDLESS)}
+        odds = outcome_odds(self.graph, self.root, positions)
+        if STOPPED in self.ends:
+            odds[STOPPED] = Fraction(1) - sum(odds.values())
         return odds
 
     def difference(self, other: "Outcomes") -> Difference | None:

@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from ruleslawyer.budget import Budget
 from ruleslawyer.execute.python.comparison import Difference, Outcomes
-from ruleslawyer.execute.python.unfolding import ENDLESS, STOPPED
 from ruleslawyer.model import code as c
 from ruleslawyer.model.types import Value
 
@@ -115,7 +114,7 @@ class Orders:
                     continue
                 has_choice = has_choice or outcomes.has_choice
                 for new, share in outcomes.odds().items():
-                    odds[STOPPED if new == ENDLESS else new] += chance * share
+                    odds[new] += chance * share
             pairs = dict.fromkeys(odds, Fraction(1)) if has_choice else odds
             self._steps[spread, member] = _Spread(frozenset(pairs.items()), has_choice)
         return self._steps[spread, member]
