@@ -1,7 +1,11 @@
 """A graph of positions, rolls and choices, and what can be reached or forced in it."""
 
+from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Protocol
+
+_UNSEEN, _FINISHED = -1, 2**31 - 1
 
 
 class Graph(Protocol):
@@ -14,24 +18,35 @@ class Graph(Protocol):
     def weights(self) -> Mapping[int, Sequence[int]]: ...
 
 
-def predecessors(graph: Graph) -> list[list[int]]:
-    before: list[list[int]] = [[] for _ in graph.successors]
-    for node, successors in enumerate(graph.successors):
-        for next_ in successors:
-            before[next_].append(node)
-    return before
+def _edges_into(graph: Graph) -> tuple[Sequence[int], Sequence[int], Sequence[int]]:
+    """Each node's first edge in, and each edge's source and next edge into the same node. Edge 0 is none.
+
+    Lists linked through flat arrays take a fraction of the memory of a list for each node.
+    """
+    successors = graph.successors
+    first, sources, following = array("I", [0]) * len(successors), array("I", [0]), array("I", [0])
+    for node in reversed(range(len(successors))):
+        for next_ in successors[node]:
+            following.append(first[next_])
+            first[next_] = len(sources)
+            sources.append(node)
+    return first, sources, following
 
 
 def reaching(graph: Graph, targets: Iterable[int]) -> dict[int, int]:
     """The nodes from which some play reaches a target, each with its next node on a shortest way there."""
-    before = predecessors(graph)
     toward = {target: target for target in targets}
+    if not toward:
+        return toward
+    first, sources, following = _edges_into(graph)
     queue = list(toward)
     for node in queue:
-        for earlier in before[node]:
-            if earlier not in toward:
+        edge = first[node]
+        while edge:
+            if (earlier := sources[edge]) not in toward:
                 toward[earlier] = node
                 queue.append(earlier)
+            edge = following[edge]
     return toward
 
 
@@ -40,16 +55,22 @@ def forcing(graph: Graph, targets: Iterable[int], players_help: bool = True) -> 
 
     With `players_help` off, the roles are swapped: it is reached by some rolls, whatever is chosen.
     """
-    before = predecessors(graph)
-    missing = [
-        len(s) if (node in graph.weights) == players_help else 1 for node, s in enumerate(graph.successors)
-    ]
     forced = set(targets)
+    if not forced:
+        return forced
+    first, sources, following = _edges_into(graph)
+    successors, weights = graph.successors, graph.weights
+    missing = [0] * len(successors)  # successors yet to be forced; 0 until the first one is
     queue = list(forced)
     for node in queue:
-        for earlier in before[node]:
-            missing[earlier] -= 1
-            if missing[earlier] == 0 and earlier not in forced:
+        edge = first[node]
+        while edge:
+            earlier, edge = sources[edge], following[edge]
+            if earlier in forced:
+                continue
+            if (earlier in weights) == players_help:
+                missing[earlier] = (missing[earlier] or len(successors[earlier])) - 1
+            if not missing[earlier]:
                 forced.add(earlier)
                 queue.append(earlier)
     return forced
@@ -59,33 +80,50 @@ def is_cycle(successors: Sequence[Sequence[int]], component: Sequence[int]) -> b
     return len(component) > 1 or component[0] in successors[component[0]]
 
 
-def components(successors: Sequence[Sequence[int]], nodes: Iterable[int]) -> Iterator[list[int]]:
-    """The strongly connected components among `nodes`, each after all that it leads to (Tarjan's method)."""
-    order = dict.fromkeys(sorted(nodes), -1)  # -1 before a visit; then its lowest link; gone when finished
+def components(
+    successors: Sequence[Sequence[int]],
+    nodes: Iterable[int],
+    roots: Iterable[int] | None = None,
+    without: Iterable[int] = (),
+) -> Iterator[list[int]]:
+    """The strongly connected components among `nodes`, each after all that it leads to (Tarjan's method).
+
+    With `roots`, only those that a root leads to. The nodes in `without` are left out.
+    """
+    links: list[int] | dict[int, int]  # for a node on the stack, the lowest place there that it leads to
+    if nodes == range(len(successors)):
+        links = [_UNSEEN] * len(successors)
+    else:  # a few nodes of a large graph must not cost as much as all
+        nodes = sorted(nodes)
+        links = defaultdict(lambda: _FINISHED, dict.fromkeys(nodes, _UNSEEN))
+    for node in without:
+        links[node] = _FINISHED
     stack: list[int] = []
-    for root in list(order):
-        if root not in order:
+    path: list[tuple[int, int, Iterator[int]]] = []
+    for node in nodes if roots is None else roots:
+        if links[node] != _UNSEEN:
             continue
-        order[root] = 0
-        stack.append(root)
-        path = [(root, 0, iter(successors[root]))]
-        while path:
-            node, place, remaining = path[-1]
+        links[node] = low = place = 0
+        remaining = iter(successors[node])
+        stack.append(node)
+        while stack:
             for next_ in remaining:
-                if (link := order.get(next_)) is None:
+                if (link := links[next_]) >= low:
                     continue
-                if link < 0:
-                    order[next_] = len(stack)
-                    path.append((next_, len(stack), iter(successors[next_])))
-                    stack.append(next_)
-                    break
-                order[node] = min(order[node], link)
+                if link != _UNSEEN:
+                    links[node] = low = link
+                    continue
+                path.append((node, place, remaining))
+                node, remaining = next_, iter(successors[next_])
+                links[node] = low = place = len(stack)
+                stack.append(node)
+                break
             else:
-                path.pop()
-                if order[node] < place:
-                    order[path[-1][0]] = min(order[path[-1][0]], order[node])
-                    continue
-                component, stack[place:] = stack[place:], []
-                for member in component:
-                    del order[member]
-                yield component
+                if low == place:
+                    component, stack[place:] = stack[place:], []
+                    for member in component:
+                        links[member] = _FINISHED
+                    yield component
+                if path:
+                    node, place, remaining = path.pop()
+                    links[node] = low = min(low, links[node])
