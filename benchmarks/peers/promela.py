@@ -85,7 +85,7 @@ def reachable(
         compiling = [
             "gcc",
             "-w",
-            f"-O{2 * optimise}",
+            "-O2" if optimise else "-O0",
             "-DSAFETY",
             "-DNOREDUCE",
             "-DVECTORSZ=4096",

@@ -1,1 +1,1 @@
-"""What `speed.py` measures (`rows`), how (`meter`), and what it runs for that (`jobs`, `peers`)."""
+"""What `speed.py` measures (`rows`, `checks`), how (`meter`, `table`), and what it runs for that."""

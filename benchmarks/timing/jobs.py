@@ -4,27 +4,46 @@ import json
 import resource
 import sys
 import time
+from itertools import cycle
 from random import Random
 
+LONGEST_PLAY = 200  # moves
+_WORLDS = 8
 
-def play(file: str, plays: str, length: str) -> object:
-    """Random play as `check` does it: at each position the claims, the endings and the list of open moves."""
+
+def play(file: str, moves: str) -> object:
+    """Random play as `release_play` does it, on this checkout. Returns {"moves": n, "seconds": s}."""
+    raise NotImplementedError("`play` in timing/jobs.py is not written")
+
+
+def release_play(file: str, moves: str) -> object:
+    """Random play on the release: at each position the claims, the endings and one of all open moves.
+
+    A play starts again at its end, at a fault or after 200 moves. Its set-up counts as a move.
+    """
+    from ruleslawyer.run.deciders import Dice
+    from ruleslawyer.run.world import SETUP
+
     from ruleslawyer.api import load
     from ruleslawyer.bench import Bench
-    from ruleslawyer.execute.python.deciders import Dice
-    from ruleslawyer.execute.trace import SETUP
 
-    game, rng, made = load(file).game, Random(1), 0
-    world, dice = Bench(game).world(()), Dice(rng)
-    for _ in range(int(plays)):
-        position = world.play(game.blank, SETUP, dice)
-        for _ in range(int(length)):
-            assert position
+    bench, rng = Bench(load(file).game), Random(1)
+    worlds = [found for _ in range(_WORLDS) if (found := bench.any_world(rng))]
+    dice, made, wanted = Dice(rng), 0, int(moves)
+    started = time.perf_counter()
+    for world, start in cycle(worlds):
+        dice.begin()
+        position = world.play(start, SETUP, dice)
+        made += 1
+        for _ in range(LONGEST_PLAY):
+            if position is None or not (open_moves := world.look(position)[1]):
+                break
             dice.begin()
-            position = world.play(position, rng.choice(world.look(position)[1]), dice)
+            position = world.play(position, rng.choice(open_moves), dice)
             made += 1
-    assert {mark.kind for mark in world.marks} == {"dead"}, "a fault was met"
-    return made
+        if made >= wanted:
+            break
+    return {"moves": made, "seconds": time.perf_counter() - started}
 
 
 def steps(file: str) -> object:
@@ -48,14 +67,14 @@ def steps(file: str) -> object:
     bench.world(())
     loaded = spent()
     checks = [check for check in game.checks if check.kind != "dead" and check not in (SOFTLOCK, UNWINNABLE)]
-    cleared = sum(isinstance(verdict, Never) for verdict in prove(checks, [], [], False, 1, bench))
+    cleared = [verdict for verdict in prove(checks, [], [], False, 1, bench) if isinstance(verdict, Never)]
     after = spent()
     return {
         "loading": loaded[0] - before[0],
         "checking": after[0] - loaded[0],
         "megabytes": after[1] - before[1],
         "checks": len(checks),
-        "cleared": cleared,
+        "cleared": len(cleared),
     }
 
 
@@ -81,5 +100,5 @@ def storm(file: str, label: str) -> object:
 
 
 if __name__ == "__main__":
-    job = {job.__name__: job for job in (play, steps, export, storm)}[sys.argv[1]]
+    job = {job.__name__: job for job in (play, release_play, steps, export, storm)}[sys.argv[1]]
     print(json.dumps(job(*sys.argv[2:])))

@@ -2,11 +2,12 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from threading import Event, Thread
 from typing import Any
 
 BENCHMARKS = Path(__file__).resolve().parents[1]
+MOST_MEGABYTES = 1024
 _POLL_SECONDS = 0.1
 
 
@@ -26,6 +28,7 @@ class Run:
     status: int | None  # none if it was stopped at its limit
     output: str
     errors: str
+    cued: float | None = None  # seconds until the cue was seen on standard error
 
     @property
     def trouble(self) -> str:
@@ -42,6 +45,10 @@ class Failed(Exception):
         self.run = run
 
 
+class Skipped(Exception):
+    """A peer is missing, or cannot take this game."""
+
+
 def data(run: Run) -> Any:
     try:
         return json.loads(run.output)
@@ -49,12 +56,18 @@ def data(run: Run) -> Any:
         raise Failed(run) from None
 
 
-def job(name: str, *arguments: object, seconds: float) -> Run:
+def job(name: str, *arguments: object, seconds: float, python: Sequence[str] = (sys.executable,)) -> Run:
     """Measures a function of `jobs`, in an interpreter of its own. Paths must be absolute."""
-    return measure([sys.executable, "-m", "timing.jobs", name, *arguments], seconds, BENCHMARKS)
+    return measure([*python, "-m", "timing.jobs", name, *arguments], seconds, BENCHMARKS)
 
 
-def measure(command: Sequence[object], seconds: float, folder: str | Path | None = None) -> Run:
+def measure(
+    command: Sequence[object],
+    seconds: float,
+    folder: str | Path | None = None,
+    variables: Mapping[str, str] | None = None,
+    cue: re.Pattern[bytes] | None = None,
+) -> Run:
     with TemporaryFile("w+") as output, TemporaryFile("w+") as errors:
         started = time.perf_counter()
         process = subprocess.Popen(
@@ -63,9 +76,15 @@ def measure(command: Sequence[object], seconds: float, folder: str | Path | None
             stdout=output,
             stderr=errors,
             cwd=folder,
+            env={**os.environ, **(variables or {})},
             start_new_session=True,
         )
-        watch = _Watch(process.pid, started + seconds)
+
+        def is_cued() -> bool:
+            written = os.pread(errors.fileno(), os.fstat(errors.fileno()).st_size, 0)
+            return cue is not None and cue.search(written) is not None
+
+        watch = _Watch(process.pid, started, seconds, is_cued)
         watch.start()
         try:
             _, status, usage = os.wait4(process.pid, 0)
@@ -75,6 +94,8 @@ def measure(command: Sequence[object], seconds: float, folder: str | Path | None
         wall, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
         watch.finished.set()
         watch.join()
+        if watch.cued is None and is_cued():
+            watch.cued = wall
         output.seek(0)
         errors.seek(0)
         return Run(
@@ -84,19 +105,24 @@ def measure(command: Sequence[object], seconds: float, folder: str | Path | None
             None if watch.is_late else process.returncode,
             output.read(),
             errors.read(),
+            watch.cued,
         )
 
 
 class _Watch(Thread):
     """The kernel reports the peak of the largest process only, and no time for those orphaned by a kill."""
 
-    def __init__(self, root: int, deadline: float) -> None:
+    def __init__(self, root: int, started: float, seconds: float, is_cued: Callable[[], bool]) -> None:
         super().__init__(daemon=True)
-        self.root, self.deadline, self.finished = root, deadline, Event()
+        self.root, self.deadline, self.finished = root, started + seconds, Event()
+        self.started, self.is_cued = started, is_cued
+        self.cued: float | None = None
         self.kilobytes, self.cpu, self.is_late = 0, 0.0, False
 
     def run(self) -> None:
         while not self.finished.wait(_POLL_SECONDS):
+            if self.cued is None and self.is_cued():
+                self.cued = time.perf_counter() - self.started
             family = _family(self.root)
             self.kilobytes = max(self.kilobytes, sum(map(_peak_kilobytes, family)))
             if time.perf_counter() > self.deadline:

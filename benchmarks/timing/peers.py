@@ -1,21 +1,32 @@
 """Running the peers. Translating a game for one is not counted in its time."""
 
+import re
 import shutil
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from timing.meter import Failed, Run, data, job, measure
+from timing.meter import MOST_MEGABYTES, Failed, Run, Skipped, data, job, measure
 
 _SPIN = (
-    "spin -a game.pml && gcc -w -O{level} -DSAFETY -DNOREDUCE -DVECTORSZ=4096 -DMEMLIM=2048 -o pan pan.c"
-    " && ./pan -E -n -m{depth} -w{table}"
+    "spin -a game.pml && gcc -w -O{level} -DSAFETY -DNOREDUCE -DVECTORSZ=4096"
+    f" -DMEMLIM={MOST_MEGABYTES} -o pan pan.c && ./pan -E -n -m{{depth}} -w{{table}}"
+)
+_SPIN_EVERY_STATE = (
+    "spin -a game.pml && gcc -w -O2 -DSAFETY -DNOREDUCE -DNOBOUNDCHECK -DNOFAIR -DBFS"
+    f" -DMEMLIM={MOST_MEGABYTES} -o pan pan.c && ./pan -E -n -w21"
 )
 
 
-class Skipped(Exception):
-    """A peer is missing, or cannot take this game."""
+def _require_spin() -> None:
+    if not (shutil.which("spin") and shutil.which("gcc")):
+        raise Skipped("`spin` and `gcc` must be on PATH")
+
+
+def _is_whole(run: Run) -> bool:
+    """Whether Spin has seen every state, and no assertion has failed."""
+    return "errors: 0" in run.output and not re.search("too small|not completed", run.output)
 
 
 def exported(language: str, file: Path, questions: Sequence[str]) -> str:
@@ -27,8 +38,7 @@ def exported(language: str, file: Path, questions: Sequence[str]) -> str:
 
 def spin(file: Path, goals: Sequence[str], seconds: float, is_large: bool) -> tuple[Run, list[bool] | None]:
     """Which of the conditions can be reached, if Spin settles that. It stops once it has met them all."""
-    if not (shutil.which("spin") and shutil.which("gcc")):
-        raise Skipped("`spin` and `gcc` must be on PATH")
+    _require_spin()
     # Optimising and large tables pay only in a long search.
     script = (
         _SPIN.format(level=2, depth=10**6, table=24)
@@ -41,8 +51,23 @@ def spin(file: Path, goals: Sequence[str], seconds: float, is_large: bool) -> tu
     if run.status and "MEMLIM" not in run.output:
         raise Failed(run)
     reached = [f"reached {n}\n" in run.output for n in range(len(goals))]
-    is_whole = "errors: 0" in run.output and not any(x in run.output for x in ("too small", "not completed"))
-    return run, reached if all(reached) or is_whole else None
+    return run, reached if all(reached) or _is_whole(run) else None
+
+
+def spin_every_state(model: Path, seconds: float) -> Run:
+    """Compiles and runs a Promela file that was written for Spin."""
+    _require_spin()
+    with TemporaryDirectory() as folder:
+        shutil.copy(model, Path(folder, "game.pml"))
+        return measure(["sh", "-c", _SPIN_EVERY_STATE], seconds, folder)
+
+
+def spin_states(run: Run) -> int:
+    """How many states there are, in all of which the assertions hold."""
+    stored = re.search(r"(\d+) states, stored", run.output)
+    if not stored or not _is_whole(run):
+        raise Failed(run)
+    return int(stored[1])
 
 
 def storm(file: Path, seconds: float) -> Run:
