@@ -31,7 +31,7 @@ from ruleslawyer.bench import Bench
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game, Question, Settings
-from ruleslawyer.questions.plan import ask
+from ruleslawyer.analysis.ask import ask
 from ruleslawyer.schedule.effort import Effort
 
 _GOALS, _GOALS_COMPARED = 40, 10

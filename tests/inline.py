@@ -6,8 +6,8 @@ from textwrap import dedent
 
 from ruleslawyer import load
 from ruleslawyer.api import typed
-from ruleslawyer.checks.plan import check
-from ruleslawyer.questions.plan import ask
+from ruleslawyer.analysis.check import check
+from ruleslawyer.analysis.ask import ask
 from ruleslawyer.schedule.effort import ENGINES, Effort
 
 AT_FULL_SIZE = ("search", "z3")

@@ -6,7 +6,7 @@ from random import Random
 from inline import game
 from ruleslawyer.bench import Bench
 from ruleslawyer.execute.python.replay import end_of
-from ruleslawyer.questions.goals import asking
+from ruleslawyer.explain.caveats import asking
 from ruleslawyer.search.guides import guide_to
 from ruleslawyer.search.seek import after_setup, seek
 from ruleslawyer.search.successors import Stepper

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import ruleslawyer
 from ruleslawyer.checks import plan
-from ruleslawyer.checks.verdicts import Found
+from ruleslawyer.analysis.verdicts import Found
 from ruleslawyer.results import NOTES, Answer, Finding
 from ruleslawyer.schedule.effort import Effort
 

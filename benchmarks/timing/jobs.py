@@ -51,8 +51,9 @@ def steps(file: str) -> object:
     from ruleslawyer import limits
     from ruleslawyer.api import load
     from ruleslawyer.bench import Bench
-    from ruleslawyer.checks.proofs import prove
-    from ruleslawyer.checks.verdicts import SOFTLOCK, UNWINNABLE, Never
+    from ruleslawyer.analysis.proofs import prove
+    from ruleslawyer.model.parts import SOFTLOCK, UNWINNABLE
+    from ruleslawyer.analysis.verdicts import Never
     from ruleslawyer.front.parser import parse_fragment
     from ruleslawyer.schedule import launch
 

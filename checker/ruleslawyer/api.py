@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ruleslawyer.checks import plan as checks
-from ruleslawyer.errors import Span
+from ruleslawyer.analysis import ask as asking
+from ruleslawyer.analysis import check as checking
+from ruleslawyer.errors import Span, refusal
 from ruleslawyer.front import questions as front
 from ruleslawyer.front.loader import read_game
 from ruleslawyer.front.names import Names
 from ruleslawyer.model.game import Game, Question
-from ruleslawyer.questions import plan as questions
 from ruleslawyer.results import Answer, Result
-from ruleslawyer.schedule.effort import Effort
+from ruleslawyer.schedule.effort import LEVELS, Effort, Listener, scale_for
 from ruleslawyer.stack import deep_stack
 
 Progress = Callable[[str], None]
@@ -54,12 +54,20 @@ def load(
     return Rules(game, names, {question.name: question for question in front.saved_questions(game, names)})
 
 
-def check(rules: Rules, *, timeout: float | None = None, progress: Progress | None = None) -> Result:
+def check(
+    rules: Rules,
+    *,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+    effort: str | None = None,
+    cache: bool = False,
+) -> Result:
     """Looks for every kind of fault, and answers each saved question that has an `expect`.
 
-    When `timeout` seconds are up, or on Ctrl-C, it returns what is known. `progress` hears what is going on.
+    `effort` is "quick", "normal" or "deep". When `timeout` seconds are up, or on Ctrl-C, it returns what is known.
+    `progress` hears what is going on. With `cache`, it builds on the last check of the same file.
     """
-    return checks.check(rules.game, list(rules.saved.values()), Effort(timeout, progress=progress))
+    return checking.check(rules.game, list(rules.saved.values()), _effort(timeout, progress, effort, cache))
 
 
 def ask(
@@ -70,9 +78,27 @@ def ask(
     seed: int = 0,
     timeout: float | None = None,
     progress: Progress | None = None,
+    effort: str | None = None,
 ) -> Answer:
     """Answers a question, or the saved one of that name. With `given`, play starts from such positions."""
-    return questions.ask(typed(rules, question, given), Effort(timeout, progress=progress), seed)
+    return asking.ask(typed(rules, question, given), _effort(timeout, progress, effort), seed)
+
+
+class _Teller(Listener):
+    def __init__(self, progress: Progress) -> None:
+        self.progress = progress
+
+    def advanced(self, doing: str, share: float) -> None:
+        self.progress(f"{doing} ({share:.0%})")
+
+
+def _effort(
+    timeout: float | None, progress: Progress | None, level: str | None, cache: bool = False
+) -> Effort:
+    if level is not None and level not in LEVELS:
+        raise refusal(Span("effort"), f"There is no effort `{level}`.", f"Write one of: {', '.join(LEVELS)}.")
+    listener = _Teller(progress) if progress else Listener()
+    return Effort(timeout, listener=listener, scale=scale_for(level, timeout), uses_cache=cache)
 
 
 @deep_stack()

@@ -1,4 +1,9 @@
-"""Work is counted, not timed, so that a run repeats on any machine."""
+"""Work is counted, not timed, so that a run repeats on any machine.
+
+Jobs are given `work`, of which 1 takes about a second on a laptop. Each engine counts in steps of its own.
+"""
+
+RUNS_PER_WORK = 200_000  # moves of a toy game in Python
 
 
 class OverBudget(Exception):

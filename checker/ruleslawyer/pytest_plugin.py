@@ -132,19 +132,19 @@ class Expectation(pytest.Item):
             pytest.fail(complaint, pytrace=False)
 
     def _complaint(self) -> str:
+        from ruleslawyer.analysis.ask import ask
         from ruleslawyer.cli import terminal
         from ruleslawyer.errors import RulesError
         from ruleslawyer.explain.words import printable
-        from ruleslawyer.questions.plan import ask
         from ruleslawyer.schedule.effort import Effort
-        from ruleslawyer.schedule.pool import why_stopped
+        from ruleslawyer.schedule.queue import INTERRUPTED
 
         effort = Effort(self.config.getoption("rules_timeout"), self.config.getoption("rules_workers"))
         try:
             answer = ask(self.question, effort)
         except RulesError as error:
             return printable(str(error))
-        if why_stopped(KeyboardInterrupt()) in answer.notes:
+        if INTERRUPTED in answer.notes:
             raise KeyboardInterrupt
         if answer.as_expected:
             return ""

@@ -8,7 +8,7 @@ import pytest
 from inline import AT_FULL_SIZE, checked, cleared, faults, game
 from ruleslawyer.bench import Bench
 from ruleslawyer.checks.lock_proofs import hinted_lock
-from ruleslawyer.checks.verdicts import Found
+from ruleslawyer.analysis.verdicts import Found
 from ruleslawyer.search.outline import outline
 from ruleslawyer.symbolic import terms as t
 

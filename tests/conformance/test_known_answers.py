@@ -13,8 +13,8 @@ import pytest
 
 from ruleslawyer import RulesError, load
 from ruleslawyer.api import typed
-from ruleslawyer.checks.plan import check
-from ruleslawyer.questions.plan import ask
+from ruleslawyer.analysis.check import check
+from ruleslawyer.analysis.ask import ask
 from ruleslawyer.schedule.effort import ENGINES, Effort
 
 HERE = Path(__file__).parent

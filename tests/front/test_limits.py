@@ -4,7 +4,7 @@ import pytest
 
 from front.oversized import AT_THE_LIMITS, PAST_THE_LIMITS, long_games
 from ruleslawyer import RulesError, api, limits
-from ruleslawyer.questions.plan import ask
+from ruleslawyer.analysis.ask import ask
 from ruleslawyer.schedule.effort import Effort
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from ruleslawyer import api
-from ruleslawyer.questions.plan import ask
+from ruleslawyer.analysis.ask import ask
 from ruleslawyer.schedule.effort import Effort
 
 

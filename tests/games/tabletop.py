@@ -11,7 +11,7 @@ from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP
 from ruleslawyer.front.loader import read_game
 from ruleslawyer.model.code import LOST, WON
-from ruleslawyer.questions.plan import ask
+from ruleslawyer.analysis.ask import ask
 from ruleslawyer.schedule.effort import Effort
 
 

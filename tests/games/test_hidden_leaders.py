@@ -4,7 +4,7 @@ import pytest
 
 from games.tabletop import Table
 from ruleslawyer import api
-from ruleslawyer.questions.plan import ask
+from ruleslawyer.analysis.ask import ask
 from ruleslawyer.schedule.effort import Effort
 
 ALL_MODULES = "guardians = true; corruption = true; artifacts = true"

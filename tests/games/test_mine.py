@@ -13,7 +13,7 @@ from ruleslawyer.checks.visits import line_to
 from ruleslawyer.execute.python.replay import trails
 from ruleslawyer.model.code import PLAYING
 from ruleslawyer.prove.softlock import LockProver
-from ruleslawyer.questions.plan import ask
+from ruleslawyer.analysis.ask import ask
 from ruleslawyer.schedule.effort import Effort
 
 

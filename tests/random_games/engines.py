@@ -5,16 +5,17 @@ from pathlib import Path
 
 from ruleslawyer import RulesError, load
 from ruleslawyer.api import typed
-from ruleslawyer.checks.plan import check
+from ruleslawyer.analysis.check import check
 from ruleslawyer.front import rules
 from ruleslawyer.front.parser import parse_file
 from ruleslawyer.front.size import Meter
-from ruleslawyer.questions.plan import ask
+from ruleslawyer.analysis.ask import ask
 from ruleslawyer.schedule.effort import ENGINES, Effort
 from ruleslawyer.symbolic import terms
 
+BACK_ENDS = ("python", "wasm")  # of exhaustive play
 SETS = {
-    "exhaustive": ("exhaustive",),
+    **dict.fromkeys(BACK_ENDS, ("exhaustive",)),
     "z3": ("z3",),
     "search": ("search",),
     "search and z3": ("search", "z3"),
@@ -23,7 +24,7 @@ SETS = {
 
 # Faults for a test to plant: the engines that they mislead, then what to replace with what.
 FAULTS = {
-    "the front end forgets `overrides`": ("exhaustive", rules, "_overriders", lambda _: defaultdict(set)),
+    "the front end forgets `overrides`": ("python", rules, "_overriders", lambda _: defaultdict(set)),
     "the formulas take < for <=": ("z3", terms, "lt", terms.le),
 }
 
@@ -32,18 +33,13 @@ class Refused(Exception):
     """The checker takes the game or the question for bad input."""
 
 
-class _OneRound(Effort):
+def _effort(engines):
     """A search spends all its budget on what it cannot find, so it gets a sliver.
 
     Beside it Z3 gets the same sliver, which makes it summarise loops and give up on large steps.
     """
-
-    def rounds(self, usual):
-        return iter([0.005 if "search" in self.engines else 1])
-
-
-def _effort(engines):
-    return (Effort if engines == "default" else _OneRound)(workers=0, engines=SETS[engines])
+    scale = 0.005 if "search" in engines else 1
+    return Effort(workers=0, engines=SETS[engines], scale=scale, backend=engines if engines in BACK_ENDS else None)
 
 
 def _or_refused(call, *arguments, **options):

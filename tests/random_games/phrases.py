@@ -130,7 +130,7 @@ class Phrases:
             return self.literal(domain)
         if domain.optional or domain.values in (ODD.values, PAIR.values):
             return f"({self.literal(domain)} if {self.condition(depth - 1)} else {self.into(domain, 0)})"
-        if domain.sort != NUMBER:
+        if domain.sort != NUMBER or not domain.values:
             return self.value(domain.sort, depth)
         low, high, number = domain.values[0], domain.values[-1], self.number(depth)
         return self.pick(f"max({low}, min({high}, {number}))", f"({number} % {high - low + 1} + {low})")

@@ -17,12 +17,12 @@ def run(seeds, engine_sets, kind=None):
 
 @pytest.mark.parametrize(
     ("engines", "games"),
-    [("exhaustive", 30), ("z3", 12), ("default", 6), ("search and z3", 5), ("search", 3)],
+    [("python", 30), ("wasm", 20), ("z3", 12), ("default", 6), ("search and z3", 5), ("search", 3)],
 )
 def test_no_engine_disagrees_with_the_reference(engines, games):
     counts = run(range(games), [engines])
     assert counts[engines, "agree"] > 2 * games
-    if engines in ("exhaustive", "default"):
+    if engines in ("python", "wasm", "default"):
         assert counts[engines, "undecided"] <= 0.02 * counts[engines, "agree"]
     if engines == "z3":
         assert counts[engines, "undecided"] <= 0.25 * counts[engines, "agree"]

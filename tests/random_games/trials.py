@@ -9,7 +9,7 @@ from random_games.generator import random_folder
 from random_games.opinions import Opinion, Tally, Truth
 
 # Every nth game goes to each set of engines. The dearer ones get fewer, and primes keep them apart.
-EVERY = {"exhaustive": 1, "default": 7, "z3": 11, "search and z3": 23, "search": 97}
+EVERY = {"python": 1, "wasm": 1, "default": 7, "z3": 11, "search and z3": 23, "search": 97}
 VARIANTS = ("renamed", "reordered", "routed", "pinned", "hinted", "routed", "reordered", "pinned")
 # Exhaustive play makes little use of hints.
 _FOR_HINTS = ("z3", "search and z3", "z3", "default")
@@ -38,7 +38,7 @@ def trial(seed, engine_sets, kind=None):
     tally.counts.update(("reference", kind) for kind in kinds)
     if kind and not tally.disagreements:  # or else the variant would repeat them
         variant = variant_of(seed, kind, folder, truth)
-        engines = Random(seed).choice(_FOR_HINTS) if kind == "hinted" else "exhaustive"
+        engines = Random(seed).choice(_FOR_HINTS) if kind == "hinted" else "python"
         with TemporaryDirectory() as place:
             who = "renamed" if variant.old_names else kind
             tally.add(_held(who, variant, variant.folder.write(place), engines, truth))

@@ -35,7 +35,7 @@ def test_a_failed_search_keeps_the_best_position_of_each_day():
 
 
 def test_a_failed_search_is_no_answer_and_says_what_is_unmet(monkeypatch):
-    monkeypatch.setattr("ruleslawyer.questions.reach._SEARCH_WORK", 1000)
+    monkeypatch.setattr("ruleslawyer.analysis.reach._SEARCH_WORK", 1000)
     answer = answered(CLIMB.replace("day < 8", "day < 3"), "possible won", SEARCH)
     assert answer.answer == "unknown"
     assert [attempt.day for attempt in answer.attempts] == ["1", "2", "3"]

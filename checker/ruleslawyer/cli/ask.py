@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from ruleslawyer.analysis.ask import ask
 from ruleslawyer.api import Rules, typed
 from ruleslawyer.cli import terminal
 from ruleslawyer.cli.console import show, show_json, tell
@@ -18,7 +19,6 @@ from ruleslawyer.cli.options import (
 )
 from ruleslawyer.interactive import saved_lines
 from ruleslawyer.model.game import Question
-from ruleslawyer.questions.plan import ask
 from ruleslawyer.results import UNKNOWN, Answer
 from ruleslawyer.storage import files
 

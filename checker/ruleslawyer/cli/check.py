@@ -9,8 +9,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TypeVar
 
+from ruleslawyer.analysis.check import check
 from ruleslawyer.api import Rules
-from ruleslawyer.checks.plan import check
 from ruleslawyer.cli import BAD_INPUT, INTERRUPTED, terminal
 from ruleslawyer.cli.console import flush, show, show_json, tell
 from ruleslawyer.cli.options import (
@@ -27,8 +27,8 @@ from ruleslawyer.cli.revisions import Earlier, Revision, compared, read_earlier,
 from ruleslawyer.cli.watching import Watcher
 from ruleslawyer.errors import RulesError
 from ruleslawyer.results import Result
+from ruleslawyer.schedule import queue
 from ruleslawyer.schedule.effort import Effort
-from ruleslawyer.schedule.pool import why_stopped
 
 T = TypeVar("T")
 _GROUPS = {
@@ -73,7 +73,7 @@ def _read(options: argparse.Namespace, effort: Effort, work: Callable[[], T]) ->
 def _check(options: argparse.Namespace, effort: Effort, rules: Rules, earlier: Earlier | None) -> Result:
     result = check(rules.game, list(rules.saved.values()), effort)
     stale = stale_accepts(rules.game.accepted, result)
-    narrowed = " with these settings and errata" * bool(result.settings or result.errata)
+    narrowed = " with these settings and errata" if result.settings or result.errata else ""
     notes = (f'`accept "{number}"` is stale: there is no such finding{narrowed}.' for number in stale)
     result = replace(result, notes=(*result.notes, *notes))
     revision = compared(earlier, result) if earlier else None
@@ -110,7 +110,7 @@ def _watch(options: argparse.Namespace, earlier: Earlier | None) -> int:
                 watcher.add(map(Path, rules.game.files))
                 result = _check(options, effort, rules, earlier)
                 status, earlier = result.exit_status, earlier if options.against else result.to_json()
-                if result.stopped == why_stopped(KeyboardInterrupt()):
+                if result.stopped == queue.INTERRUPTED:
                     break
             except RulesError as error:
                 tell(str(error))

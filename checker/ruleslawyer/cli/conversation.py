@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from ruleslawyer.analysis.ask import ask
 from ruleslawyer.cli import terminal
 from ruleslawyer.cli.console import read, show
 from ruleslawyer.cli.options import effort_of
@@ -17,7 +18,6 @@ from ruleslawyer.explain import narration, remarks
 from ruleslawyer.explain.words import facts, numbered, turn
 from ruleslawyer.interactive.saved_lines import SavedLine
 from ruleslawyer.interactive.session import Session
-from ruleslawyer.questions.plan import ask
 from ruleslawyer.results import Pick
 
 _MOST_MOVES = 40  # listed unasked

@@ -1,19 +1,18 @@
 """What the commands share: their flags, and the rules and the effort that these stand for."""
 
 import argparse
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeAlias, TypeVar
 
 from ruleslawyer.api import Rules, load
-from ruleslawyer.cli.console import show_json, tell
+from ruleslawyer.cli.console import show_json
+from ruleslawyer.cli.progress import Display
 from ruleslawyer.errors import Span, refusal
-from ruleslawyer.schedule.effort import DEFAULT_TIMEOUT, ENGINES, Effort, in_time
+from ruleslawyer.schedule.effort import DEFAULT_TIMEOUT, ENGINES, LEVELS, Effort, in_time, scale_for
 
 T = TypeVar("T")
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
-_QUIET_SECONDS = 3
 _MOST_WORKERS = 64
 _LEAST_TO_LOAD = 1.0  # seconds; a small game then lists its checks as undecided, however short the timeout
 TOO_LATE = "The time ran out before the game was ready, so nothing is known. Give a longer `--timeout`."
@@ -51,8 +50,14 @@ def add_target(parser: argparse.ArgumentParser) -> None:
 
 
 def add_effort(parser: argparse.ArgumentParser) -> None:
-    longer = f"bound the whole run (default {DEFAULT_TIMEOUT:.0f}); a longer one also tries harder"
-    parser.add_argument("--timeout", type=_seconds, metavar="SECONDS", help=longer)
+    parser.add_argument("--effort", choices=LEVELS, help="how much work to do (default normal)")
+    capped = (
+        f"cap the whole run (default {DEFAULT_TIMEOUT:.0f}, and four times that for a deep run or a report)"
+    )
+    parser.add_argument("--timeout", type=_seconds, metavar="SECONDS", help=capped)
+    parser.add_argument(
+        "--no-cache", dest="uses_cache", action="store_false", help="neither read nor write the cache"
+    )
     parser.add_argument("--engine", choices=ENGINES, action="append", help="use only these engines")
     parser.add_argument("--workers", type=_workers, metavar="N", help="worker processes")
 
@@ -86,15 +91,13 @@ def prepared(work: Callable[[], T], effort: Effort, unknown: dict[str, Any] | No
 
 
 def effort_of(options: argparse.Namespace, started: float) -> Effort:
-    """Progress goes to standard error, once a run has become long."""
-    last = started
-
-    def progress(doing: str) -> None:
-        nonlocal last
-        if (now := time.monotonic()) - last >= _QUIET_SECONDS:
-            last = now
-            tell(f"[{now - started:3.0f} s] {doing}")
-
+    engines, scale = tuple(options.engine or ENGINES), scale_for(options.effort, options.timeout)
     return Effort(
-        options.timeout, options.workers, tuple(options.engine or ENGINES), progress, started=started
+        options.timeout,
+        options.workers,
+        engines,
+        Display(started),
+        scale,
+        options.uses_cache,
+        started=started,
     )

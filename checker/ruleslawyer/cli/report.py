@@ -11,7 +11,10 @@ from ruleslawyer.report import phrases
 from ruleslawyer.report.formats import format_of
 from ruleslawyer.report.plan import report
 from ruleslawyer.rulebook.text import Rulebook
+from ruleslawyer.schedule.effort import DEFAULT_TIMEOUT
 from ruleslawyer.storage import files
+
+_CAP = 4 * DEFAULT_TIMEOUT
 
 
 def add_parser(commands: Commands) -> None:
@@ -41,6 +44,7 @@ def run(options: argparse.Namespace) -> int:
 
     formats = {path: format_of(path) for path in options.output}
     effort = effort_of(options, options.started)
+    effort.timeout = effort.timeout or _CAP * max(1, effort.scale)
     rules = prepared(lambda: rules_of(options), effort)
     book = None if options.source is None else prepared(lambda: Rulebook.read(options.source), effort)
     require_replaceable(rules.game.files)

@@ -42,6 +42,17 @@ def citation(game: Game, name: str) -> Citation:
     )
 
 
+def unprinted(game: Game) -> tuple[str, ...]:
+    """What the rulebook relies on and leaves out."""
+    told = []
+    for one in (
+        citation(game, parameter.name) for parameter in game.parameters if parameter.role == "unknown"
+    ):
+        card, says = f" ({one.card})" if one.card else "", f": {one.says}" if one.says else ""
+        told.append(one.name + card + says)
+    return tuple(told)
+
+
 def bare_finding(game: Game, check: Check, evidence: str) -> Finding:
     """A finding with all that does not depend on a witness."""
     rules, number = rules_of(game, check), number_of(game, check)

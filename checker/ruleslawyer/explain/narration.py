@@ -36,6 +36,11 @@ def named_settings(game: Game, settings: Settings, cells: Iterable[int] | None =
     return {known[n].name: known[n].type.label(settings[n]) for n in cells}
 
 
+def pinned(game: Game) -> dict[str, str]:
+    cells = game.parameter_cells
+    return {cells[n].name: cells[n].type.label(value) for n, value in game.pins.items()}
+
+
 def changes(game: Game, before: Position, after: Position) -> tuple[results.Change, ...]:
     changed = (
         (cell, old, new) for cell, old, new in zip(game.cells, before, after, strict=True) if old != new

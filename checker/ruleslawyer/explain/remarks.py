@@ -26,7 +26,7 @@ def faults(world: World, marks: Marks, position: Position) -> tuple[str, ...]:
     game, told = world.game, []
     for mark, detail in marks.items():
         if mark.kind not in (APPLIED, OVERRIDDEN):
-            shown = Shown(mark, detail=detail, difference=world.trials.differences.get(mark))
+            shown = Shown(mark, position, detail=detail, difference=world.trials.differences.get(mark))
             bare, lead = citations.bare_finding(game, mark, "position"), Lead(Trace(world.settings, position))
             found = wording.worded(game, bare, shown, lead, position)
             told.append(f"{found.number}: {found.title} {found.message}")

@@ -3,6 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Protocol
 
 _UNSEEN, _FINISHED = -1, 2**31 - 1
@@ -16,6 +17,28 @@ class Graph(Protocol):
 
     @property
     def weights(self) -> Mapping[int, Sequence[int]]: ...
+
+
+class _Rows(Sequence[Sequence[int]]):
+    def __init__(self, firsts: Sequence[int], items: Sequence[int]) -> None:
+        self.firsts, self.items = firsts, items
+
+    def __len__(self) -> int:
+        return len(self.firsts) - 1
+
+    def __getitem__(self, node: int) -> Sequence[int]:  # type: ignore[override]
+        return self.items[self.firsts[node] : self.firsts[node + 1]]
+
+
+class FlatGraph:
+    """From where each node's edges begin, their targets, and their weights, which are 0 for a choice."""
+
+    def __init__(self, firsts: Sequence[int], targets: Sequence[int], weights: Sequence[int]) -> None:
+        self.successors = _Rows(firsts, targets)
+        shared: dict[tuple[int, ...], tuple[int, ...]] = {}
+        spans = enumerate(pairwise(firsts))
+        rows = ((node, tuple(weights[a:b])) for node, (a, b) in spans if a < b and weights[a])
+        self.weights = {node: shared.setdefault(row, row) for node, row in rows}
 
 
 def _edges_into(graph: Graph) -> tuple[Sequence[int], Sequence[int], Sequence[int]]:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ruleslawyer import limits
-from ruleslawyer.errors import refusal
+from ruleslawyer.errors import RulesError, refusal
+from ruleslawyer.front.size import GiveUp
 from ruleslawyer.front.constants import is_fixed
 from ruleslawyer.front.demands import Demands
 from ruleslawyer.front.parser import Syntax
@@ -42,10 +43,21 @@ def with_none(node: Syntax, members: c.Expr) -> c.Expr:
 
 
 def between(typer: Demands, node: Syntax, like: Sort | None) -> c.Expr:
-    low, high = map(typer.fixed, node.parts, typer.ordered(node.parts, like))
+    ends = zip(node.parts, typer.ordered(node.parts, like), strict=True)
+    low, high = (_bound(typer, *end) for end in ends)
     type_ = Type(low.type.sort, range(low.type.low, high.type.high + 1), is_set=True)
     is_known = isinstance(low, c.Const) and isinstance(high, c.Const)
     return every(type_) if is_known else c.Interval(type_, low, high)
+
+
+def _bound(typer: Demands, node: Syntax, expr: c.Expr) -> c.Expr:
+    """A fixed one that meets a fault is left for play to meet. Where a type is needed, it is refused later."""
+    try:
+        return typer.fixed(node, expr)
+    except GiveUp:
+        raise
+    except RulesError:
+        return expr
 
 
 def as_type(typer: Demands, nodes: Sequence[Syntax]) -> Type:

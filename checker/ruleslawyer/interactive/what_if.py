@@ -24,7 +24,7 @@ from ruleslawyer.model.parts import ASKED_SITE
 from ruleslawyer.model.types import numbers
 from ruleslawyer.results import FORMAT, Citation
 from ruleslawyer.schedule.effort import Effort
-from ruleslawyer.schedule.pool import OutOfTime, Pool, why_stopped
+from ruleslawyer.schedule.queue import Queue, Task
 
 _WORK = 60_000  # runs, for one move under one setting
 _MOST_REREADINGS = 40
@@ -74,14 +74,12 @@ def what_if(rules: Rules, given: str | None, move: str, effort: Effort, seed: in
     condition = build.TRUE if given is None else typed_condition(rules.names, "--given", given)
     action, arguments = typed_move(rules.game, rules.names, move)
     game = replace(rules.game, actions=(action,))
-    answers, notes = [WhatIf(" ".join(move.split()))], list[str]()
-    effort.doing = "looking for the position and its outcomes"
-    with Pool[WhatIf](game, effort.workers, effort.seconds, effort.tick) as pool:
-        try:
-            pool.run([partial(_answers, game, build.both(condition, arguments), seed)], answers.extend)
-        except (OutOfTime, KeyboardInterrupt) as stop:
-            notes.append(why_stopped(stop))
-    notes += [f"Part of the work was lost because {failure}." for failure in pool.failures]
+    answers = [WhatIf(" ".join(move.split()))]
+    queue = Queue[WhatIf](partial(Bench, game), effort, answers.append)
+    job = partial(_answers, game, build.both(condition, arguments), seed)
+    queue.add(0, Task("looking for the position and its outcomes", 1, lambda: job))
+    notes = [stopped] if (stopped := queue.run()) else []
+    notes += [f"Part of the work was lost because {failure}." for failure in queue.failures]
     if len(answers) == 1 and not notes:
         notes.append("No position that fits was found, and none was ruled out. Try a simpler condition.")
     return replace(answers[-1], notes=(*answers[-1].notes, *notes))

@@ -169,7 +169,13 @@ class Game:
 
     @cached_property
     def won(self) -> c.Expr:
-        return compare(c.Status(numbers(c.PLAYING, c.STOPPED), self.endings), "==", number(c.WON))
+        return self.has_status(c.WON)
+
+    def has_status(self, status: int) -> c.Expr:
+        return compare(c.Status(numbers(c.PLAYING, c.STOPPED), self.endings), "==", number(status))
+
+    def parameter_at(self, site: int) -> Variable:
+        return next(parameter for parameter in self.parameters if parameter.site == site)
 
     def hinted(self, kind: str) -> list[Hint]:
         return [hint for hint in self.hints if hint.kind == kind]

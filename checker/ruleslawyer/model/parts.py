@@ -91,6 +91,16 @@ class Check(NamedTuple):
     others: tuple[int, ...] = ()
 
 
+SOFTLOCK, UNWINNABLE = Check("softlock"), Check("unwinnable")
+
+
+def listed_as(mark: Check) -> Check:
+    """The check that a mark belongs to. A contradiction's mark names its rules, and a soft-lock's its action."""
+    if mark.kind == "softlock":
+        return SOFTLOCK
+    return mark._replace(others=()) if mark.kind == "contradiction" else mark
+
+
 GAME_SITE = 0  # the game as a whole
 ASKED_SITE = 1  # a question or a hint
 SETUP_SITE = 2

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ruleslawyer.budget import Budget
 from ruleslawyer.execute.trace import Lead
 from ruleslawyer.prove.prover import QUESTION_WORK
-from ruleslawyer.prove.solver import Solver, Unknown
+from ruleslawyer.prove.solver import Answers, Solver, Unknown
 from ruleslawyer.prove.targets import Target, played
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.steps import START, System
@@ -16,14 +16,12 @@ _TERMS = 30_000  # in the whole formula, at effort 1
 
 
 class BMC:
-    def __init__(self, system: System, effort: float) -> None:
+    def __init__(self, system: System, effort: float, store: Answers | None = None) -> None:
         self.system, self.effort = system, effort
         self.steps = [system.step(number) for number in system.numbers]
         self.budget = Budget(0)
-        self.solver = Solver(int(effort * QUESTION_WORK / 2), self.budget)
-        size = sum(
-            1 for _ in t.below(term for step in self.steps for term in (step.happens, *step.after.values()))
-        )
+        self.solver = Solver(int(effort * QUESTION_WORK / 2), self.budget, store)
+        size = t.size(term for step in self.steps for term in (step.happens, *step.after.values()))
         self.deepest = min(_DEEPEST, int(effort * _TERMS / (1 + size))) if self.steps else 0
         start = system.step(START)
         self._legal = [t.and_(start.happens, t.not_(start.rough))]
@@ -42,7 +40,9 @@ class BMC:
         for number, step in enumerate(self.steps):
             taken, can = t.eq(pick, t.const(number)), view(t.and_(step.happens, t.not_(step.rough)))
             legal.append(t.and_(taken, can))
-            for cell, new in step.after.items() if can is not t.FALSE else ():
+            if can is t.FALSE:
+                continue
+            for cell, new in step.after.items():
                 state[cell] = t.ite(taken, t.narrow(view(new), cell.low, cell.high), state[cell])
         self._legal.append(t.or_(*legal))
         self._picks.append(pick)

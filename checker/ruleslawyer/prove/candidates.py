@@ -70,9 +70,13 @@ def _linked(system: System, samples: Sequence[Sample]) -> Iterator[Term]:
         if flags.indices != values.indices or not (flags.type.optional or flags.type.sort == TRUTH):
             continue
         pairs = [(system.cells[a], system.cells[b]) for a, b in zip(flags.cells, values.cells, strict=True)]
-        for is_set in (True, False) if all(a in samples[0] and b in samples[0] for a, b in pairs) else ():
+        if not all(a in samples[0] and b in samples[0] for a, b in pairs):
+            continue
+        for is_set in (True, False):
             seen = {sample[b] for sample in samples for a, b in pairs if (sample[a] != a.low) == is_set}
-            for a, b in pairs if len(seen) == 1 else ():
+            if len(seen) != 1:
+                continue
+            for a, b in pairs:
                 unset = t.eq(a, t.const(a.low))
                 yield t.implies(t.not_(unset) if is_set else unset, t.eq(b, t.const(min(seen))))
 

@@ -7,6 +7,7 @@ plays of every length. A description that leads back to a start gives a line ins
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
 from heapq import heappop, heappush
 from itertools import count
 
@@ -52,10 +53,10 @@ class IC3:
     def __init__(self, prover: Prover, start: Step, loose: Collection[Term] = ()) -> None:
         system = prover.system
         self.prover, self.start = prover, start
-        self.steps = [system.step(number) for number in system.numbers]
         self.levels: list[list[Cube]] = [[], []]  # what is known to be out of reach up to exactly that level
         self._state = {term for term in (*system.cells, *system.parameters) if term not in loose}
-        self._after = {step: after(step) for step in (start, *self.steps)}
+        self._after = cache(after)
+        self._movers = cache(system.steps_changing)
         self._named: dict[Term, set[int]] = defaultdict(set)
 
     def prove(self, targets: Sequence[Target]) -> Proof | Path:
@@ -95,10 +96,10 @@ class IC3:
     def _entry(self, cube: Cube, level: int) -> tuple[Step, Valuation, Term] | Refuted:
         """A step into the cube, from the start or from the level before; or why there is none."""
         cells = frozenset().union(*map(self.prover.support, cube))
-        movers = [step for step in self.steps if not cells.isdisjoint(step.after)] if level > 1 else []
+        movers = self._movers(cells) if level > 1 else []
         before, needed = [t.not_(t.and_(*cube)), *self._known(level - 1)], set[Term]()
         for step in (self.start, *movers):
-            moved = {fact: self._after[step](fact) for fact in cube}
+            moved = {fact: self._after(step)(fact) for fact in cube}
             answer = self.prover.check(
                 step, step.happens, *moved.values(), *([] if step is self.start else before)
             )
@@ -131,8 +132,9 @@ class IC3:
             fewer = tuple(other for other in cube if other is not fact)
             if 0 < len(fewer) < len(cube) and isinstance(entry := self._entry(fewer, level), Refuted):
                 cube = tuple(entry.core)
-        for fact in cube if len(cube) <= _FEW_FACTS else ():
-            cube = self._loosened(cube, fact, level)
+        if len(cube) <= _FEW_FACTS:
+            for fact in cube:
+                cube = self._loosened(cube, fact, level)
         return cube
 
     def _loosened(self, cube: Cube, fact: Term, level: int) -> Cube:

@@ -1,11 +1,13 @@
 """Terms as SMT-LIB text, in bit-vectors or in integers. All names in it are made up here."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.terms import Term
 
 _TRUTH_OPS = ("not", "and", "or", "eq", "le")
+_LONGEST_MACRO = 300  # terms, written out as a tree
 
 
 def is_truth(term: Term) -> bool:
@@ -25,7 +27,7 @@ class Integers:
 
     def __init__(self) -> None:
         self.names: dict[Term, str] = {}
-        self.declared: dict[str, Term] = {}
+        self._lengths: dict[Term, int] = {}
 
     def define(self, roots: Iterable[Term]) -> list[str]:
         """The commands that give a name to every new term below the roots."""
@@ -35,13 +37,18 @@ class Integers:
             if term.op == "const":
                 continue
             sort = "Bool" if is_truth(term) else self.sort(term)
-            if term.op != "var":
-                commands.append(f"(define-fun {name} () {sort} {self._body(term)})")
+            if term.op == "var":
+                commands.append(f"(declare-const {name} {sort})")
+                if sort != "Bool":
+                    commands.append(f"(assert {self._domain(term)})")
                 continue
-            self.declared[name] = term
-            commands.append(f"(declare-const {name} {sort})")
-            if sort != "Bool":
-                commands.append(f"(assert {self._domain(term)})")
+            # Z3 works through the whole of a macro at each use, but through a constant's definition once.
+            length = 1 + sum([self._lengths.get(arg, 1) for arg in term.args])
+            if length > _LONGEST_MACRO and term.op != "not":
+                commands.append(f"(declare-const {name} {sort})(assert (= {name} {self._body(term)}))")
+            else:
+                self._lengths[term] = length
+                commands.append(f"(define-fun {name} () {sort} {self._body(term)})")
         return commands
 
     def truth(self, term: Term) -> str:
@@ -55,13 +62,12 @@ class Integers:
             self.at_most(self.literal(term.low, term), name, term),
             self.at_most(name, self.literal(term.high, term), term),
         ]
-        for before, after in () if isinstance(members, range) else zip(members, members[1:], strict=False):
-            if after > before + 1:
-                sides = (
-                    self.at_most(name, self.literal(before, term), term),
-                    self.at_most(self.literal(after, term), name, term),
-                )
-                bounds.append(f"(or {' '.join(sides)})")
+        if not isinstance(members, range):
+            for before, after in pairwise(members):
+                if after > before + 1:
+                    lower = self.at_most(name, self.literal(before, term), term)
+                    upper = self.at_most(self.literal(after, term), name, term)
+                    bounds.append(f"(or {lower} {upper})")
         return f"(and {' '.join(bounds)})"
 
     def _body(self, term: Term) -> str:

@@ -1,20 +1,42 @@
 """The only module that talks to Z3."""
 
 import re
-from collections.abc import Sequence
+import time
+from collections.abc import MutableMapping, Sequence
 from dataclasses import dataclass
 from threading import Lock
+from typing import Literal, TypedDict
 
 import z3
 
 from ruleslawyer.budget import Budget
 from ruleslawyer.prove.smtlib import BitVectors, Integers
+from ruleslawyer.symbolic import terms as t
+from ruleslawyer.symbolic.fingerprint import fingerprint
 from ruleslawyer.symbolic.terms import FALSE, TRUE, Term, Valuation
 
-_SLOWEST_WORK_PER_MS = 800
+_FORMAT = 1  # of stored answers; raise it when terms are written or charged differently
+_SLOWEST_WORK_PER_MS = 100
 _LARGE = 8000  # terms
+_READING_WORK = 150  # allowed for each new term, on top of the limit
+_GLANCE = 16  # a short try gets one part in so many of the limit
 _GLOBAL_OPTIONS = Lock()
 _VALUE = re.compile(r"\((t\d+) (\(- \d+\)|[^()\s]+)\)")
+
+
+class Answer(TypedDict):
+    """What Z3 said to one question, as plain data."""
+
+    verdict: Literal[
+        "sat", "unsat", "unknown", "spoilt"
+    ]  # spoilt: unknown, and the session is of no more use
+    work: int
+    size: int  # terms in the session afterwards
+    core: list[int]  # places among the conditions
+    values: list[list[int]]  # the place and the value of each variable that is above its lowest
+
+
+Answers = MutableMapping[str, Answer]
 
 
 class Unknown(Exception):
@@ -29,11 +51,13 @@ class Refuted:
 
 
 class _Session:
+    """One Z3 context."""
+
     def __init__(self, writer: Integers) -> None:
         self.writer, self.context = writer, z3.Context()
         self.switches: dict[Term, str] = {}
         self.spent = 0
-        self.interrupted = False
+        self.timed_out = False
         self._ask(f"(set-option :produce-unsat-cores true)(set-logic {writer.logic})")
 
     def _ask(self, commands: str) -> str:
@@ -51,7 +75,7 @@ class _Session:
                 for name, value in before.items():
                     z3.set_param(name, value)
 
-    def check(self, conditions: Sequence[Term], limit: int, budget: Budget) -> Valuation | Refuted | None:
+    def check(self, conditions: Sequence[Term], variables: Sequence[Term], limit: int) -> Answer:
         commands = self.writer.define(conditions)
         for condition in conditions:
             if condition not in self.switches:
@@ -60,44 +84,86 @@ class _Session:
                     f"(declare-const {name} Bool)(assert (=> {name} {self.writer.truth(condition)}))"
                 )
         self._ask("\n".join(commands))
-        switches = " ".join(self.switches[condition] for condition in conditions)
+        switches = [self.switches[condition] for condition in conditions]
+        limit += _READING_WORK * len(commands)
         # Z3 does not count all of its work, so a generous clock stands behind the limit.
-        self._limit(limit, 1000 + limit // _SLOWEST_WORK_PER_MS)
+        milliseconds, started = 5000 + limit // _SLOWEST_WORK_PER_MS, time.monotonic()
+        self._limit(limit, milliseconds)
         try:
-            verdict = self._ask(f"(check-sat-assuming ({switches}))").strip()
+            verdict = self._ask(f"(check-sat-assuming ({' '.join(switches)}))").strip()
         except z3.Z3Exception:  # how some of Z3's parts say that the limit is spent
             verdict = "unknown"
         self._limit(0, 2**32 - 1)
         before, self.spent = self.spent, int(self._ask("(get-info :rlimit)").strip("()\n").split()[-1])
-        budget.left -= (
-            max(self.spent - before, limit * (verdict == "unknown"))
-            + 300
-            + 30 * len(commands)
-            + 10 * len(conditions)
-        )
+        work = self.spent - before
+        answer = Answer(verdict="unknown", work=0, size=len(self.writer.names), core=[], values=[])
         if verdict == "unsat":
             core = set(self._ask("(get-unsat-core)").strip("()\n").split())
-            return Refuted([condition for condition in conditions if self.switches[condition] in core])
-        if verdict != "sat":
+            answer["verdict"], answer["core"] = "unsat", [n for n, s in enumerate(switches) if s in core]
+        elif verdict == "sat":
+            answer["verdict"], answer["values"] = "sat", self._values(variables)
+        else:
+            work = max(work, limit)
+            self.timed_out |= time.monotonic() - started > 0.9 * milliseconds / 1000
+            # Z3 drops or garbles formulas that it is reading when a limit strikes. Only a search can go on.
+            if "sat.canceled" not in self._ask("(get-info :reason-unknown)"):
+                answer["verdict"] = "spoilt"
+        answer["work"] = work + 300 + 30 * len(commands) + 10 * len(conditions)
+        return answer
+
+    def _values(self, variables: Sequence[Term]) -> list[list[int]]:
+        names = [self.writer.names[variable] for variable in variables]
+        texts = dict(_VALUE.findall(self._ask(f"(get-value ({' '.join(names)}))")))
+        values = []
+        for place, (name, variable) in enumerate(zip(names, variables, strict=True)):
+            text = texts[name]
+            value = int(text == "true") if text in ("true", "false") else self.writer.read(text, variable)
+            if value != variable.low:
+                values.append([place, value])
+        return values
+
+
+class _Dialogue:
+    """The questions put to one session, which is only started when the store lacks an answer.
+
+    What Z3 says, and the work that it takes, depend on all that it was asked before. So an answer is
+    stored under the whole dialogue up to it, and a session catches up before it gets a new question.
+    """
+
+    def __init__(self, writer: type[Integers], store: Answers | None) -> None:
+        self.writer, self.store = writer, store
+        self.size = 0
+        self.interrupted = False
+        self._key = f"{_FORMAT} {z3.get_full_version()} {writer.logic}"
+        self._session: _Session | None = None
+        self._skipped: list[tuple[Sequence[Term], Sequence[Term], int]] = []
+
+    def ask(self, conditions: Sequence[Term], variables: Sequence[Term], limit: int) -> Answer:
+        answer = None
+        if self.store is not None:
+            self._key = fingerprint(conditions, f"{self._key} {limit}")
+            answer = self.store.get(self._key)
+        if answer is None:
+            answer = self._ask_z3(conditions, variables, limit)
+        else:
+            self._skipped.append((conditions, variables, limit))
+        self.size = answer["size"]
+        if answer["verdict"] == "unknown":
             self.interrupted = True
-            return None
-        return self._model()
+        return answer
 
-    def has_lost_track(self, model: Valuation, conditions: Sequence[Term]) -> bool:
-        """Z3 can drop formulas that it was reading when a limit struck. Its models then break them."""
-        if not self.interrupted:
-            return False
-        fits = all(value in variable.data[1] for variable, value in model.given.items())
-        return not (fits and all(map(model, conditions)))
-
-    def _model(self) -> Valuation:
-        declared, values = self.writer.declared, {}
-        for name, text in _VALUE.findall(self._ask(f"(get-value ({' '.join(declared)}))")):
-            variable = declared[name]
-            values[variable] = (
-                int(text == "true") if text in ("true", "false") else self.writer.read(text, variable)
-            )
-        return Valuation(values)
+    def _ask_z3(self, conditions: Sequence[Term], variables: Sequence[Term], limit: int) -> Answer:
+        if self._session is None:
+            self._session = _Session(self.writer())
+        for question in self._skipped:
+            self._session.check(*question)
+        self._skipped.clear()
+        answer = self._session.check(conditions, variables, limit)
+        if self._session.timed_out:
+            self.store = None  # from here on, the answers depend on the machine
+        if self.store is not None:
+            self.store[self._key] = answer
+        return answer
 
 
 class Solver:
@@ -105,45 +171,82 @@ class Solver:
 
     Bit-vectors and integers each have questions that only they can answer, so both get a turn.
     `limit` bounds one question and `budget` all of them, in Z3's own units of work.
+    A `store` saves time, and changes neither an answer nor what it costs the budget.
     """
 
-    def __init__(self, limit: int, budget: Budget) -> None:
-        self.limit, self.budget = limit, budget
+    def __init__(self, limit: int, budget: Budget, store: Answers | None = None) -> None:
+        self.limit, self.budget, self.store = limit, budget, store
         self._writers: list[type[Integers]] = [BitVectors, Integers]
-        self._sessions: dict[type[Integers], _Session] = {}
+        self._dialogues: dict[type[Integers], _Dialogue] = {}
+        self._variables: dict[Term, list[Term]] = {}
 
     def check(self, *conditions: Term) -> Valuation | Refuted:
+        first, second = self._writers
+        short = self.limit // _GLANCE
+        return self._decide(
+            conditions, [(first, short), (second, short), (first, self.limit), (second, self.limit)]
+        )
+
+    def glance(self, *conditions: Term) -> Valuation | Refuted:
+        """As `check`, with short tries only."""
+        return self._decide(conditions, [(writer, self.limit // _GLANCE) for writer in self._writers])
+
+    def model(self, *conditions: Term) -> Valuation | None:
+        answer = self.check(*conditions)
+        return answer if isinstance(answer, Valuation) else None
+
+    @property
+    def size(self) -> int:
+        """How many terms it has been told of."""
+        return max((dialogue.size for dialogue in self._dialogues.values()), default=0)
+
+    def _decide(
+        self, conditions: Sequence[Term], tries: Sequence[tuple[type[Integers], int]]
+    ) -> Valuation | Refuted:
         if FALSE in conditions:
             return Refuted([FALSE])
         asked = [condition for condition in dict.fromkeys(conditions) if condition is not TRUE]
         if not asked:
             return Valuation({})
-        first, second = self._writers
-        for writer, share in ((first, 8), (second, 8), (first, 1), (second, 1)):
+        for number, (writer, limit) in enumerate(tries):
             if self.budget.left < 0:
                 break
             # Writing a large formula down a second time costs more than a long try of the first.
-            if (writer, share) == (second, 8) and self.size > _LARGE:
+            if number == 1 and self.size > _LARGE:
                 continue
-            if answer := self._try(writer, asked, self.limit // share):
+            if answer := self._try(writer, asked, max(1, limit)):
                 self._writers.sort(key=lambda other: other is not writer)
                 return answer
         raise Unknown
 
     def _try(self, writer: type[Integers], asked: list[Term], limit: int) -> Valuation | Refuted | None:
-        if writer not in self._sessions:
-            self._sessions[writer] = _Session(writer())
-        answer = self._sessions[writer].check(asked, limit, self.budget)
-        if isinstance(answer, Valuation) and self._sessions[writer].has_lost_track(answer, asked):
-            del self._sessions[writer]
+        if writer not in self._dialogues:
+            self._dialogues[writer] = _Dialogue(writer, self.store)
+        dialogue, variables = self._dialogues[writer], self._variables_in(asked)
+        answer = dialogue.ask(asked, variables, limit)
+        self.budget.left -= answer["work"]
+        if answer["verdict"] == "unsat":
+            return Refuted([asked[place] for place in answer["core"]])
+        if answer["verdict"] == "spoilt":
+            del self._dialogues[writer]
+        if answer["verdict"] != "sat":
+            return None
+        model = Valuation({variables[place]: value for place, value in answer["values"]})
+        # Not every release of Z3 says when it has dropped a formula.
+        if dialogue.interrupted and not _meets(model, asked):
+            del self._dialogues[writer]
             return self._try(writer, asked, limit)
-        return answer
+        return model
 
-    @property
-    def size(self) -> int:
-        """How many terms it has been told of."""
-        return max((len(session.writer.names) for session in self._sessions.values()), default=0)
+    def _variables_in(self, conditions: Sequence[Term]) -> list[Term]:
+        found: dict[Term, None] = {}
+        for condition in conditions:
+            if condition not in self._variables:
+                self._variables[condition] = t.variables(condition)
+            found.update(dict.fromkeys(self._variables[condition]))
+        return list(found)
 
-    def model(self, *conditions: Term) -> Valuation | None:
-        answer = self.check(*conditions)
-        return answer if isinstance(answer, Valuation) else None
+
+def _meets(model: Valuation, conditions: Sequence[Term]) -> bool:
+    fits = all(value in variable.data[1] for variable, value in model.given.items())
+    return fits and all(map(model, conditions))

@@ -33,7 +33,7 @@ def clash(system: System) -> RulesError:
             needed = needed if solver.model(*(term for _, term in rest)) else rest
         except Unknown:
             continue
-    pinned = " with the parameters as set" * bool(system.game.pins)
+    pinned = " with the parameters as set" if system.game.pins else ""
     if any(site == ASKED_SITE for site, _ in needed):
         message, mend = (
             f"No position fits the given condition and the claims{pinned}.",

@@ -27,14 +27,21 @@ def is_bounded(prover: Prover, step: Step, round_: Round) -> bool:
     """Some measures, taken in order, fall in every round; or one value never comes back."""
     goes_on = round_.after.path
     measures = list(dict.fromkeys(_measures(round_)))[:_MOST_MEASURES]
-    while prover.model(step, goes_on):
-        falling = (
-            pair
-            for a, b in measures
-            for pair in ((a, b), (b, a))
-            if not prover.model(step, goes_on, t.lt(*pair))
-        )
-        pair = next((pair for pair in falling if prover.model(step, goes_on, t.lt(*pair[::-1]))), None)
+    seen: list[t.Valuation] = []
+
+    def possible(*conditions: Term) -> bool:
+        """One round that has been seen answers this for most measures."""
+        if any(all(map(model, conditions)) for model in seen):
+            return True
+        model = prover.model(step, *conditions)
+        if model:
+            seen.append(model)
+        return model is not None
+
+    while possible(goes_on):
+        pairs = (pair for a, b in measures for pair in ((a, b), (b, a)))
+        never_rising = (pair for pair in pairs if not possible(goes_on, t.lt(*pair)))
+        pair = next((pair for pair in never_rising if possible(goes_on, t.lt(*pair[::-1]))), None)
         if pair is None:
             return any(
                 _never_returns(prover, step, goes_on, *pair) for pair in measures if pair[0].op == "var"

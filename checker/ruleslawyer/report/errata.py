@@ -1,10 +1,9 @@
 """Trying an erratum out: whether it mends its findings, and what else it does."""
 
-from ruleslawyer.checks.verdicts import SOFTLOCK, UNWINNABLE
 from ruleslawyer.errors import RulesError
 from ruleslawyer.explain.citations import number_of
 from ruleslawyer.model.game import Erratum, Game
-from ruleslawyer.model.parts import Check
+from ruleslawyer.model.parts import SOFTLOCK, UNWINNABLE, Check
 from ruleslawyer.report import faults
 from ruleslawyer.report.contents import (
     FAILED,
@@ -79,7 +78,7 @@ class Trial:
             if self.amended and faults.has_one_meaning(fault, self.amended):
                 self.verdicts[fault] = VERIFIED, "It leaves only one meaning."
 
-    def verify(self, share: float, quickly: bool) -> None:
+    def verify(self, quickly: bool) -> None:
         """`quickly` asks Z3 alone, and only about faults of a single step; that settles most errata."""
         amended = self.amended
         assert amended
@@ -90,9 +89,7 @@ class Trial:
             if wanted:
                 only = {check for checks in wanted.values() for check in checks}
                 engines = ("z3",) if quickly else None
-                result = self.schedule.check(
-                    f"erratum {self.erratum.name}", share, amended, (), only, engines
-                )
+                result = self.schedule.check(f"erratum {self.erratum.name}", amended, only, engines)
                 # Rules that allow no start clear every check; a run that is cut short may miss that.
                 for fault in (fault for fault in wanted if only or not result.stopped):
                     self.verdicts[fault] = faults.judged(fault, wanted[fault], amended, result, self.result)
@@ -106,20 +103,22 @@ class Trial:
                 fault, fault.checks(everything), everything, result, self.result
             )
 
-    def look_further(self, share: float) -> None:
+    def look_further(self) -> None:
         amended = self.amended
         assert amended
         try:
             affected, hopeless = self._affected(amended)
             only = [check for check in affected if check not in hopeless]
-            result = self.schedule.check(f"effects of {self.erratum.name}", share, amended, only=only)
+            result = self.schedule.check(f"effects of {self.erratum.name}", amended, only)
             self.take_aftermath(amended, result, len(affected), len(hopeless))
         except RulesError as error:
             self.problem = refused(error)
 
     def take_aftermath(self, amended: Game, result: Result, checks: int, skipped: int = 0) -> None:
         new = new_findings(self.result, result)
-        note = f"{skipped} of those are undecided without it too, and were not tried again." * bool(skipped)
+        note = (
+            f"{skipped} of those are undecided without it too, and were not tried again." if skipped else ""
+        )
         self.aftermath = Aftermath(
             new,
             checks,

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from ruleslawyer.bench import Bench
 from ruleslawyer.budget import Budget, OverBudget
-from ruleslawyer.checks.verdicts import SOFTLOCK, UNWINNABLE
 from ruleslawyer.explain.citations import number_of, rules_of
 from ruleslawyer.model.game import Erratum, Game
-from ruleslawyer.model.parts import Check
+from ruleslawyer.model.parts import SOFTLOCK, UNWINNABLE, Check
 from ruleslawyer.model.types import Value
 from ruleslawyer.report.contents import FAILED, UNDECIDED, VERIFIED, Winnable
 from ruleslawyer.results import Finding, Result

@@ -1,15 +1,15 @@
-"""The order of work in `report`: the main check first, then what matters most for as long as time lasts."""
+"""The order of work in `report`: the main check first, then the errata for as long as their budget lasts."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from ruleslawyer.analysis.ask import failed, not_asked, unanswered
 from ruleslawyer.api import Rules
 from ruleslawyer.errors import RulesError
 from ruleslawyer.explain.words import facts
 from ruleslawyer.model.game import Game, Question
-from ruleslawyer.questions.plan import failed, not_asked, unanswered
 from ruleslawyer.report import faults
 from ruleslawyer.report.contents import Amended, Covered, Report
 from ruleslawyer.report.entries import Source, entries
@@ -22,10 +22,7 @@ from ruleslawyer.schedule.effort import Effort, in_time
 
 Loader = Callable[[Sequence[str]], Game]  # the game with these further errata applied
 
-# Shares of the time that is left when each part starts.
-_LOADING, _MAIN_CHECK, _ODDS, _QUICK_PROOFS, _ALL_ERRATA, _SLOW_PROOFS = 0.3, 0.6, 0.25, 0.8, 0.6, 0.6
-_LIGHT = 3  # the weight up to which playing every line is usually quicker than asking Z3
-_SHORTEST_RUN = 8.0  # seconds; a few runs that get somewhere are worth more than many that do not
+_LOADING = 0.3  # of the time
 _CUT_SHORT = "The time ran out before everything was settled; a longer `--timeout` may settle more."
 _INTERRUPTED = "The run was interrupted; this is what was known by then."
 
@@ -50,31 +47,20 @@ class _Work:
         names = tuple(erratum.name for erratum in proposed)
         self.versions = _versions(load, [names, *((name,) for name in names)] if names else [], schedule)
         self.everything = self.versions.get(names)
-        share = _MAIN_CHECK if proposed else 1 - _ODDS * bool(self.chances)
-        self.result = schedule.check("checking the rules", share, self.game, saved)
+        self.result = schedule.check_rules(self.game, saved)
         self.answers = {answer.name: answer for answer in self.result.expectations}
         self.trials = [
             Trial(e, self.versions.get((e.name,)), self.game, self.result, schedule) for e in proposed
         ]
         self.amended: Amended | None = None
 
-    def _shares(self, count: int, part: float, least: float) -> Iterator[float]:
-        """Splits a `part` of the time among runs, and stops early when that is spent."""
-        kept = self.schedule.seconds * (1 - part)
-        for waiting in range(count, 0, -1):
-            left = self.schedule.seconds
-            if self.schedule.is_over or left <= kept:
-                self.schedule.cut_short = True
-                return
-            yield min(max((left - kept) / waiting, least), left - kept) / left
-
     def find_odds(self) -> None:
-        wanted = [q for q in self.chances if q.name not in self.answers or not self.answers[q.name].settled]
-        for question, share in zip(
-            wanted, self._shares(len(wanted), _ODDS if self.trials else 1, 3), strict=False
-        ):
+        for question in self.chances:
+            is_settled = question.name in self.answers and self.answers[question.name].settled
+            if is_settled or self.schedule.is_over:
+                continue
             try:
-                self.answers[question.name] = self.schedule.ask(share, question)
+                self.answers[question.name] = self.schedule.ask(question)
             except RulesError as error:  # its own settings may allow no start
                 self.answers[question.name] = (
                     not_asked(question) if question.clash else failed(question, error)
@@ -86,24 +72,21 @@ class _Work:
         for trial in self.trials:
             if not self.schedule.is_over:
                 trial.count_meanings()
-        if "z3" in self.schedule.effort.engines and self.game.weight > _LIGHT:
-            self._verify(_QUICK_PROOFS, quickly=True)
-        else:
-            self._verify(_SLOW_PROOFS, quickly=False)
+        # In a light game, playing every line is usually quicker than asking Z3.
+        self._verify(quickly="z3" in self.schedule.effort.engines and self.game.is_heavy)
         self._check_all_errata()
-        if self.game.weight > _LIGHT:
-            self._verify(_SLOW_PROOFS, quickly=False)
+        if self.game.is_heavy:
+            self._verify(quickly=False)
         waiting = [trial for trial in self.trials if trial.can_run and not trial.aftermath]
-        waiting.sort(key=lambda trial: trial.only_narrows)  # those can bring no fault
-        for trial, share in zip(waiting, self._shares(len(waiting), 1, _SHORTEST_RUN), strict=False):
-            trial.look_further(share)
+        for trial in sorted(waiting, key=lambda trial: trial.only_narrows):  # those can bring no fault
+            if self.schedule.has_work_left:
+                trial.look_further()
 
-    def _verify(self, part: float, quickly: bool) -> None:
-        waiting = sorted(
-            (trial for trial in self.trials if trial.can_run and trial.open), key=lambda t: not t.has_finding
-        )
-        for trial, share in zip(waiting, self._shares(len(waiting), part, _SHORTEST_RUN), strict=False):
-            trial.verify(share, quickly)
+    def _verify(self, quickly: bool) -> None:
+        waiting = (trial for trial in self.trials if trial.can_run and trial.open)
+        for trial in sorted(waiting, key=lambda trial: not trial.has_finding):
+            if self.schedule.has_work_left:
+                trial.verify(quickly)
 
     def _check_all_errata(self) -> None:
         if (game := self.everything) is None or self.schedule.is_over:
@@ -111,7 +94,7 @@ class _Work:
         try:
             if isinstance(game, RulesError):
                 raise game
-            result = self.schedule.check("with all errata", _ALL_ERRATA, game)
+            result = self.schedule.check("with all errata", game)
         except RulesError as error:
             self.amended = Amended(problem=f"The errata cannot all be applied together. {refused(error)}")
             return
@@ -132,7 +115,7 @@ class _Work:
 
     def report(self) -> Report:
         schedule, errata = self.schedule, tuple(trial.verification() for trial in self.trials)
-        stopped = _INTERRUPTED if schedule.interrupted else _CUT_SHORT * schedule.cut_short
+        stopped = _INTERRUPTED if schedule.interrupted else _CUT_SHORT if schedule.cut_short else ""
         result = replace(
             self.result, expectations=tuple(self.answers[a.name] for a in self.result.expectations)
         )

@@ -1,31 +1,47 @@
-"""One timeout, shared out among the runs that a report needs."""
+"""The runs that a report needs, under one cap on time."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from ruleslawyer.checks import plan as checks
+from ruleslawyer.analysis.ask import ask
+from ruleslawyer.analysis.check import check
 from ruleslawyer.model.game import Game, Question
 from ruleslawyer.model.parts import Check
-from ruleslawyer.questions import plan as questions
-from ruleslawyer.results import Answer, Result
-from ruleslawyer.schedule.effort import DEFAULT_TIMEOUT, Effort
-from ruleslawyer.schedule.pool import OutOfTime, why_stopped
+from ruleslawyer.results import Answer, Finding, Result
+from ruleslawyer.schedule.effort import Effort, Listener
+from ruleslawyer.schedule.queue import INTERRUPTED, OUT_OF_TIME
 
-_FOR_WRITING = 0.02  # of the whole time
-_INTERRUPTED = why_stopped(KeyboardInterrupt())
+_FOR_WRITING = 0.02  # of the time that is left
+_ERRATA_WORK = 150  # at the normal effort
+
+
+class _Part(Listener):
+    def __init__(self, whole: Listener, doing: str, is_main: bool) -> None:
+        self.whole, self.doing, self.is_main = whole, doing, is_main
+
+    def advanced(self, doing: str, share: float) -> None:
+        self.whole.advanced(f"{self.doing}: {doing}", share)
+
+    def paused(self) -> None:
+        self.whole.paused()
+
+    def found(self, finding: Finding) -> None:
+        if self.is_main:
+            self.whole.found(finding)
 
 
 @dataclass
 class Schedule:
-    """A run's `share` is of the time that is left, so what one run saves goes to the next."""
+    """The main check has the whole effort, as in `check`. The errata have a budget of their own."""
 
     effort: Effort
     interrupted: bool = False
     cut_short: bool = False
+    spent: float = 0  # on errata
 
     @property
     def seconds(self) -> float:
-        return self.effort.seconds - _FOR_WRITING * (self.effort.timeout or DEFAULT_TIMEOUT)
+        return self.effort.seconds * (1 - _FOR_WRITING)
 
     @property
     def is_over(self) -> bool:
@@ -34,35 +50,47 @@ class Schedule:
         return over
 
     @property
+    def has_work_left(self) -> bool:
+        return not self.is_over and self.spent < _ERRATA_WORK * self.effort.scale
+
+    @property
     def why_unchecked(self) -> str:
+        if not self.interrupted and not self.cut_short:
+            return (
+                "The work allowed for errata was spent before this was checked; `--effort deep` allows more."
+            )
         return f"The {'run was interrupted' if self.interrupted else 'time ran out'} before this was checked."
+
+    def check_rules(self, game: Game, saved: Sequence[Question]) -> Result:
+        result = check(game, saved, self._effort("checking the rules", is_main=True))
+        self._note_stops([result.stopped])
+        return result
 
     def check(
         self,
         doing: str,
-        share: float,
         game: Game,
-        saved: Sequence[Question] = (),
         only: Collection[Check] | None = None,
         engines: tuple[str, ...] | None = None,
     ) -> Result:
-        effort = replace(self._effort(doing, share), engines=engines or self.effort.engines)
-        result = checks.check(game, saved, effort, None if only is None else only.__contains__)
+        effort = replace(self._effort(doing), engines=engines or self.effort.engines)
+        result = check(game, (), effort, None if only is None else only.__contains__)
+        self.spent += effort.spent
         self._note_stops([result.stopped])
         return result
 
-    def ask(self, share: float, question: Question) -> Answer:
-        answer = questions.ask(question, self._effort(f"odds of {question.name}", share))
+    def ask(self, question: Question) -> Answer:
+        answer = ask(question, replace(self._effort(f"odds of {question.name}"), scale=self.effort.scale / 4))
         self._note_stops(answer.notes)
         return answer
 
     def _note_stops(self, notes: Sequence[str]) -> None:
-        self.interrupted |= _INTERRUPTED in notes
-        self.cut_short |= why_stopped(OutOfTime()) in notes
+        self.interrupted |= INTERRUPTED in notes
+        self.cut_short |= OUT_OF_TIME in notes
 
-    def _effort(self, doing: str, share: float) -> Effort:
-        told: Callable[[str], None] | None = self.effort.progress
-        progress = (lambda detail: told(f"{doing}: {detail}")) if told else None
+    def _effort(self, doing: str, is_main: bool = False) -> Effort:
+        whole = self.effort
+        listener = _Part(whole.listener, doing, is_main)
         return Effort(
-            max(0, self.seconds * min(1, share)), self.effort.workers, self.effort.engines, progress
+            max(0, self.seconds), whole.workers, whole.engines, listener, whole.scale, whole.uses_cache
         )

@@ -1,40 +1,57 @@
 """How hard a run tries."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import TypeVar
+from typing import Literal, TypeVar
+
+from ruleslawyer.results import Finding
 
 T = TypeVar("T")
 DEFAULT_TIMEOUT = 110.0
 ENGINES = ("exhaustive", "search", "z3")
+LEVELS = {"quick": 0.25, "normal": 1.0, "deep": 4.0}
 _abandoned: list[Thread] = []
+
+
+class Listener:
+    """Hears how a run is going. This one keeps quiet."""
+
+    def advanced(self, doing: str, share: float) -> None:
+        """`share` is the part of the planned work that is done."""
+
+    def paused(self) -> None:
+        """A queue has ended, and whatever comes next may print."""
+
+    def found(self, finding: Finding) -> None:
+        """Its line may yet be made shorter."""
 
 
 @dataclass
 class Effort:
-    """Work is counted, not timed, so a run that ends before its timeout repeats exactly."""
+    """`scale` multiplies every budget. `timeout` is only a cap: a run that ends before it repeats exactly."""
 
     timeout: float | None = None
     workers: int | None = None
     engines: tuple[str, ...] = ENGINES
-    progress: Callable[[str], None] | None = None
-    doing: str = ""
+    listener: Listener = field(default_factory=Listener)
+    scale: float = 1
+    uses_cache: bool = False
+    backend: Literal["python", "wasm"] | None = None  # for exhaustive play, if it is not to be picked by size
     started: float = field(default_factory=time.monotonic)
+    spent: float = 0  # of work, on the tasks that were started
 
     @property
     def seconds(self) -> float:
-        return (DEFAULT_TIMEOUT if self.timeout is None else self.timeout) - (time.monotonic() - self.started)
+        cap = DEFAULT_TIMEOUT * max(1, self.scale) if self.timeout is None else self.timeout
+        return cap - (time.monotonic() - self.started)
 
-    def rounds(self, usual: int) -> Iterator[int]:
-        """Each round's budgets, four times the last. A timeout above the default allows more rounds."""
-        return (4**n for n in range(usual + 3 * ((self.timeout or 0) > DEFAULT_TIMEOUT)))
 
-    def tick(self) -> None:
-        if self.progress:
-            self.progress(self.doing)
+def scale_for(level: str | None, timeout: float | None) -> float:
+    """Without a level, a timeout above the usual one asks for a deep run, as it did before there were levels."""
+    return LEVELS[level or ("deep" if (timeout or 0) > DEFAULT_TIMEOUT else "normal")]
 
 
 def in_time(work: Callable[[], T], seconds: float) -> T:

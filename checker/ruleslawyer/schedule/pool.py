@@ -11,33 +11,33 @@ import sys
 import time
 import traceback
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import IO, Any, Generic, Self, TypeVar
+from typing import IO, Any, Generic, TypeVar
 
 from ruleslawyer import limits
 from ruleslawyer.bench import Bench
 from ruleslawyer.errors import RulesError
-from ruleslawyer.model.game import Game
 from ruleslawyer.schedule import launch
-from ruleslawyer.symbolic import terms
 
 T = TypeVar("T")
 Job = Callable[[Bench], Iterable[T]]  # picklable; gives its results as it gets them
 _MOST_WORKERS = 4
+_PATIENCE = 0.15  # seconds that a job waits for a busy worker, before another is started
 _LAST_LINES, _LINE_BYTES = 3, 300  # that are kept of a worker's standard error
 
 
-class OutOfTime(Exception):
-    pass
-
-
-def why_stopped(stop: BaseException) -> str:
-    cause = "The time ran out" if isinstance(stop, OutOfTime) else "The run was interrupted"
-    return f"{cause}; this is what is known so far."
+@dataclass(eq=False)
+class Ticket(Generic[T]):
+    job: Job[T]
+    results: list[T] = field(default_factory=list)
+    is_done: bool = False
+    since: float = field(default_factory=time.monotonic)
+    steps: Iterator[T] | None = None  # of a job that runs in this process
 
 
 @dataclass(frozen=True)
@@ -65,81 +65,79 @@ class _Worker:
 
 
 class Pool(Generic[T]):
-    """With no `workers`, jobs run in this process, and the time is looked at only between their results."""
+    """Each worker calls `bench` once. With no `workers`, jobs run in this process, a result at a time."""
 
-    def __init__(self, game: Game, workers: int | None, timeout: float, tick: Callable[[], None]) -> None:
-        self.game, self.tick = game, tick
+    def __init__(self, bench: Callable[[], Bench], workers: int | None, heard: Callable[[T], None]) -> None:
         self.size = min(os.cpu_count() or 1, _MOST_WORKERS) if workers is None else workers
-        self.deadline = time.monotonic() + timeout
         self.failures: list[str] = []
-        self.heard: Callable[[T], None] = lambda _: None  # of each result as it arrives, in no fixed order
-        self._bench = Bench(game)
-        self._workers: list[_Worker] = []
+        self._heard, self._bench, self._pickled = heard, cache(bench), cache(lambda: pickle.dumps(bench))
+        self._waiting: list[Ticket[T]] = []
+        self._workers: dict[_Worker, Ticket[T] | None] = {}
         self._inbox: SimpleQueue[tuple[_Worker, Any]] = SimpleQueue()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         for worker in self._workers:
             worker.end()
-        terms.forget()
 
-    def run(self, jobs: Sequence[Job[T]], accept: Callable[[list[T]], None]) -> None:
-        """Hands over each job's results in the order of the jobs, however the run ends."""
-        results: list[list[T]] = [[] for _ in jobs]
-        try:
-            (self._run_apart if self.size else self._run_here)(jobs, results)
-        finally:
-            for found in results:
-                accept(found)
+    def submit(self, job: Job[T]) -> Ticket[T]:
+        self._waiting.append(ticket := Ticket(job))
+        return ticket
 
-    def _look_at_time(self) -> None:
-        if time.monotonic() > self.deadline:
-            raise OutOfTime
-        self.tick()
+    def drop(self, ticket: Ticket[T]) -> None:
+        """It is not started, if it has not been yet."""
+        if ticket in self._waiting:
+            self._waiting.remove(ticket)
 
-    def _run_here(self, jobs: Sequence[Job[T]], results: list[list[T]]) -> None:
-        for job, found in zip(jobs, results, strict=True):
-            for result in job(self._bench):
-                found.append(result)
-                self.heard(result)
-                self._look_at_time()
+    def advance(self, awaited: Ticket[T]) -> None:
+        """Returns soon, so that the caller can look at the time."""
+        if self.size:
+            self._hand_out()
+            with suppress(Empty):
+                self._take(*self._inbox.get(timeout=0.05))
+        else:
+            awaited.steps = awaited.steps or iter(awaited.job(self._bench()))
+            self._note(awaited, next(awaited.steps, _Done()))
 
-    def _run_apart(self, jobs: Sequence[Job[T]], results: list[list[T]]) -> None:
-        waiting, busy = list(enumerate(jobs))[::-1], dict[_Worker, int]()
-        while waiting or busy:
-            self._look_at_time()
-            if waiting and len(busy) < self.size:
-                place, job = waiting.pop()
-                try:
-                    worker = next((w for w in self._workers if w not in busy), None) or self._hire()
-                except OSError as error:
-                    self.failures.append(f"a worker could not start ({error.strerror})")
-                    continue
-                busy[worker] = place
-                worker.outbox.put(pickle.dumps(job))
-                continue
+    def _hand_out(self) -> None:
+        while self._waiting:
+            worker = next((worker for worker, busy in self._workers.items() if busy is None), None)
+            has_waited = not self._workers or time.monotonic() - self._waiting[0].since > _PATIENCE
+            if worker is None and not (has_waited and len(self._workers) < self.size):
+                return
+            ticket = self._waiting.pop(0)
             try:
-                worker, message = self._inbox.get(timeout=0.05)
-            except Empty:
-                continue
-            if message is None:
-                self._workers.remove(worker)
-                message = _Done(failure=worker.cause_of_death())
-            if not isinstance(message, _Done):
-                results[busy[worker]].append(message)
-                self.heard(message)
-            elif message.error:
-                raise message.error
-            elif busy.pop(worker, None) is not None and message.failure:
-                self.failures.append(message.failure)
+                worker = worker or self._hire()
+            except OSError as error:
+                self._note(ticket, _Done(failure=f"a worker could not start ({error.strerror})"))
+            else:
+                self._workers[worker] = ticket
+                worker.outbox.put(pickle.dumps(ticket.job))
+
+    def _take(self, worker: _Worker, message: Any) -> None:
+        ticket = self._workers[worker]
+        if message is None:
+            del self._workers[worker]
+            message = _Done(failure=worker.cause_of_death())
+        elif isinstance(message, _Done):
+            self._workers[worker] = None
+        if ticket:
+            self._note(ticket, message)
+        if isinstance(message, _Done) and message.error:
+            raise message.error
+
+    def _note(self, ticket: Ticket[T], message: T | _Done) -> None:
+        if not isinstance(message, _Done):
+            ticket.results.append(message)
+            self._heard(message)
+            return
+        ticket.is_done = True
+        if message.failure:
+            self.failures.append(message.failure)
 
     def _hire(self) -> _Worker:
         process = launch.interpreter()
         worker = _Worker(process)
-        self._workers.append(worker)
-        worker.outbox.put(pickle.dumps(self.game))
+        worker.outbox.put(self._pickled())
         Thread(target=_send, args=(worker.outbox, process.stdin), daemon=True).start()
         Thread(
             target=_receive,
@@ -203,7 +201,7 @@ def serve() -> None:
         output.flush()
 
     Thread(target=take_jobs, daemon=True).start()
-    bench = Bench(inbox.get())
+    bench = inbox.get()()
     while job := inbox.get():
         try:
             for result in job(bench):

@@ -8,13 +8,18 @@ from ruleslawyer.symbolic.terms import Term
 
 _LARGEST_PART = 400  # terms; a larger part of a goal costs more to measure than it tells
 _LARGEST_OUTLINE = 1200
+_LARGEST_NUMBER = 1 << 24
 _MOST_MOVES = 24  # that are written out, for the parts that speak of a move's arguments
 
 
 def is_small(part: Term, known: Collection[Term]) -> bool:
     """Whether it has few terms, and no variables but those known."""
     terms = list(islice(t.below([part]), _LARGEST_PART + 1))
-    return len(terms) <= _LARGEST_PART and all(term in known for term in terms if term.op == "var")
+    return len(terms) <= _LARGEST_PART and all(_is_measurable(term, known) for term in terms)
+
+
+def _is_measurable(term: Term, known: Collection[Term]) -> bool:
+    return max(-term.low, term.high) < _LARGEST_NUMBER and (term.op != "var" or term in known)
 
 
 def outline(condition: Term, cells: Collection[Term], arguments: Sequence[Term]) -> Term:
@@ -30,7 +35,7 @@ def outline(condition: Term, cells: Collection[Term], arguments: Sequence[Term])
             elif ways := _branches(conjuncts[0]):
                 done[term] = _either(list(map(parts_of, ways)), known)
             else:
-                done[term] = conjuncts * is_small(conjuncts[0], known)
+                done[term] = conjuncts if is_small(conjuncts[0], known) else []
         return done[term]
 
     parts = parts_of(condition)
@@ -69,4 +74,6 @@ def _either(ways: Sequence[list[Term]], known: Collection[Term]) -> list[Term]:
         return [t.FALSE]
     shared = set.intersection(*map(set, possible))
     rest = t.or_(*(t.and_(*(part for part in way if part not in shared)) for way in possible))
-    return [part for part in possible[0] if part in shared] + t.conjuncts(rest) * is_small(rest, known)
+    return [part for part in possible[0] if part in shared] + (
+        t.conjuncts(rest) if is_small(rest, known) else []
+    )

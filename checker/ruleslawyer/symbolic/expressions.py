@@ -1,6 +1,6 @@
 """Expressions as terms, with the condition under which each fault is met."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from typing import Any, TypeVar, assert_never
@@ -43,6 +43,7 @@ class Evaluator:
         self.path, self.site, self.work = TRUE, 0, 0
         self.marks: Marks = {}
         self._calls: dict[object, Attempt] = {}
+        self._entries: dict[object, tuple[Term, int]] = {}
 
     def run(self, block: c.Block) -> None:
         raise NotImplementedError
@@ -95,8 +96,11 @@ class Evaluator:
             case c.Read(variable=variable):
                 cells = self.store[variable]
                 keys = list(map(self.value, expr.indices))
-                return self._entry(
-                    keys, variable.indices, lambda key: cells[variable.cell(key) - variable.offset]
+                return self._looked_up(
+                    (variable, cells),
+                    keys,
+                    variable.indices,
+                    lambda key: cells[variable.cell(key) - variable.offset],
                 )
             case c.Compare():
                 return self._compare(expr)
@@ -112,7 +116,9 @@ class Evaluator:
                 keys, types = self._keys(expr)
                 table: Any = entries
                 type_ = expr.type
-                return self._entry(keys, types, lambda key: v.encode(table.get(key, type_.low), type_))
+                return self._looked_up(
+                    expr, keys, types, lambda key: v.encode(table.get(key, type_.low), type_)
+                )
             case c.Relaxed():
                 return TRUE if c.RELAXED in self.modes else FALSE
             case c.Arithmetic():
@@ -284,6 +290,24 @@ class Evaluator:
             )
         return indices, types
 
+    def _looked_up(
+        self,
+        table: Hashable,
+        indices: Sequence[Term],
+        types: Sequence[Type],
+        at: Callable[[tuple[int, ...]], Term],
+    ) -> Term:
+        """Kept, but counted as work each time: the count stands for how hard a formula is, too."""
+        key = (table, *indices)
+        if key in self._entries:
+            term, work = self._entries[key]
+            self.spend(work)
+            return term
+        before = self.work
+        term = self._entry(indices, types, at)
+        self._entries[key] = term, self.work - before
+        return term
+
     def _entry(
         self,
         indices: Sequence[Term],
@@ -299,7 +323,8 @@ class Evaluator:
             self.spend(1)
             groups.setdefault(self._entry(indices, types, at, (*key, member)), []).append(member)
         ordered = sorted(groups.items(), key=lambda group: len(group[1]))
-        return t.first([(t.within(index, keys), entry) for entry, keys in ordered])
+        tested = [(t.within(index, keys), entry) for entry, keys in ordered[:-1]]
+        return t.first([*tested, (TRUE, ordered[-1][0])])
 
     # Folds
 

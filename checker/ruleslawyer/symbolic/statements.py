@@ -295,7 +295,8 @@ class Executor(Evaluator):
         local, type_ = node.local, node.local.type
         left = self.members(c.Binder(local, node.among, node.filter))
         self.fault("gap", t.not_(t.or_(*left.values())))
-        for criterion in node.criteria if len(left) > 1 else ():
+        criteria = node.criteria if len(left) > 1 else ()
+        for criterion in criteria:
             contested, keys = _several(left.values()) if not effects(criterion).quiet else TRUE, {}
             for value, is_left in left.items():
                 self.locals[local] = v.encode(value, type_)

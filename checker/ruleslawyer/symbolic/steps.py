@@ -42,6 +42,10 @@ class Step:
         decided = (term for decision in self.decisions for term in (decision.path, decision.value))
         return [self.happens, *self.after.values(), *self.arguments, *decided]
 
+    @cached_property
+    def size(self) -> int:
+        return t.size([self.happens, *self.after.values()])
+
 
 class System:
     """`fuel` bounds how far each loop is written out."""
@@ -63,7 +67,11 @@ class System:
             terms = self.parameters if variable.is_parameter else cells
             return tuple(terms[variable.offset : variable.cells.stop])
 
-        modes: Collection[str | Check] = [c.RELAXED] * self.relaxed + ([trying] if trying else [])
+        modes: list[Mode] = []
+        if self.relaxed:
+            modes.append(c.RELAXED)
+        if trying:
+            modes.append(trying)
         return Executor(
             {variable: of(variable) for variable in (*self.game.states, *self.game.parameters)},
             modes,
@@ -143,6 +151,22 @@ class System:
         if (number, trying) not in self._steps:
             self._steps[number, trying] = self._look() if number == LOOK else self._move(number, trying)
         return self._steps[number, trying]
+
+    def steps_changing(self, cells: Collection[Term]) -> list[Step]:
+        """The actions that may change one of the cells, smallest first. No other is encoded."""
+        written = {self._variable_of[cell] for cell in cells if cell in self._variable_of}
+        may_end = self.cells[0] in cells  # `win` and `lose` write the first cell without naming it
+        steps = []
+        for number, action in enumerate(self.game.actions):
+            if may_end or not written.isdisjoint(effects(action).writes):
+                step = self.step(number)
+                if not step.after.keys().isdisjoint(cells):
+                    steps.append(step)
+        return sorted(steps, key=lambda step: step.size)
+
+    @cached_property
+    def _variable_of(self) -> dict[Term, Variable]:
+        return {term: cell.variable for term, cell in zip(self.cells, self.game.cells, strict=True)}
 
     def code_of(self, number: int) -> list[c.Node]:
         game = self.game
@@ -241,12 +265,10 @@ class System:
             n for state in game.states for n in state.cells if number == START or state in found.writes
         ]
         after = {self.cells[n]: t.variable(f"any{n}", v.codes(game.cells[n].type)) for n in [0, *written]}
-        own = (
-            [Check(kind, game.actions[number].site) for kind in ("dead", *found.faults)]
-            if number >= 0
-            else []
-        )
-        return Step(number, TRUE, after, dict.fromkeys([*found.checks, *own], TRUE), rough=TRUE)
+        own = []
+        if number >= 0:
+            own = [Check(kind, game.actions[number].site) for kind in ("dead", *found.faults)]
+        return Step(number, TRUE, after, dict.fromkeys(sorted([*found.checks, *own]), TRUE), rough=TRUE)
 
     @cached_property
     def stuck(self) -> Term:

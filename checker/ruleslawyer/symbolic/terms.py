@@ -3,31 +3,39 @@
 The bounds fold most of a game away before a solver sees it, and give bit-vectors their exact widths.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from itertools import islice, repeat
 from typing import Any
+from weakref import WeakValueDictionary
 
 from ruleslawyer.model.build import arithmetic_bounds
 
+_HEAVIEST = 1_000_000
+
 
 class Term:
-    """`data` is a variable's name and members, or a sum's constant and factors."""
+    """`data` is a variable's name and members, or a sum's constant and factors.
 
-    __slots__ = ("op", "args", "low", "high", "data")
+    `weight` is its size as a tree, up to a cap. `digest` is filled in by `fingerprint`.
+    """
+
+    __slots__ = ("op", "args", "low", "high", "data", "weight", "digest", "__weakref__")
 
     def __init__(self, op: str, args: tuple["Term", ...], low: int, high: int, data: Any = None) -> None:
         self.op, self.args, self.low, self.high, self.data = op, args, low, high, data
+        weight = 1
+        for arg in args:
+            weight += arg.weight
+        self.weight: int = weight if weight < _HEAVIEST else _HEAVIEST
+        self.digest = b""
 
     def __reduce__(self) -> tuple[object, ...]:
         return _make, (self.op, self.args, self.low, self.high, self.data)
 
 
 FALSE, TRUE = Term("const", (), 0, 0), Term("const", (), 1, 1)
-_shared: dict[object, Term] = {}
-
-
-def forget() -> None:
-    """Frees the terms of an earlier game."""
-    _shared.clear()
+# Equal terms are one object for as long as anything uses them.
+_shared: WeakValueDictionary[object, Term] = WeakValueDictionary()
 
 
 def const(value: int) -> Term:
@@ -138,7 +146,7 @@ def lt(a: Term, b: Term) -> Term:
 
 def add(terms: Iterable[Term], factors: Iterable[int] | None = None, constant: int = 0) -> Term:
     summed: dict[Term, int] = {}
-    for term, factor in zip(terms, iter(lambda: 1, 0) if factors is None else factors, strict=False):
+    for term, factor in zip(terms, repeat(1) if factors is None else factors, strict=False):
         if term.op == "const":
             constant += factor * term.low
         else:
@@ -185,12 +193,15 @@ def clamp(term: Term, low: int, high: int) -> Term:
 
 
 def within(term: Term, members: Sequence[int]) -> Term:
-    runs: list[list[int]] = [[members[0], members[-1]]] if isinstance(members, range) and members else []
-    for member in () if runs else members:
-        if runs and runs[-1][1] + 1 == member:
-            runs[-1][1] = member
-        else:
-            runs.append([member, member])
+    runs: list[list[int]] = []
+    if isinstance(members, range) and members:
+        runs.append([members[0], members[-1]])
+    else:
+        for member in members:
+            if runs and runs[-1][1] + 1 == member:
+                runs[-1][1] = member
+            else:
+                runs.append([member, member])
     tests = (eq(term, const(a)) if a == b else and_(le(const(a), term), le(term, const(b))) for a, b in runs)
     return or_(*tests)
 
@@ -203,18 +214,29 @@ def first(options: Sequence[tuple[Term, Term]]) -> Term:
     return result
 
 
-def below(roots: Iterable[Term], known: Mapping[Term, object] | None = None) -> Iterator[Term]:
+def below(roots: Iterable[Term], known: Container[Term] = ()) -> Iterator[Term]:
     """Each term once, after its arguments, and none that is in `known` or only below one that is."""
-    done, seen = known or {}, set[Term]()
-    stack = [(root, False) for root in roots][::-1]
-    while stack:
-        term, ready = stack.pop()
-        if ready:
-            yield term
-        elif term not in seen and term not in done:
-            seen.add(term)
-            stack.append((term, True))
-            stack += [(arg, False) for arg in term.args]
+    seen: set[Term] = set()
+    parents: list[Term] = []
+    waiting = [iter(roots)]
+    while waiting:
+        for term in waiting[-1]:
+            if term not in seen and term not in known:
+                seen.add(term)
+                if term.args:
+                    parents.append(term)
+                    waiting.append(reversed(term.args))
+                    break
+                yield term
+        else:
+            waiting.pop()
+            if parents:
+                yield parents.pop()
+
+
+def size(roots: Iterable[Term], most: int | None = None) -> int:
+    """How many different terms there are below the roots, counting no further than `most`."""
+    return sum(1 for _ in islice(below(roots), most))
 
 
 def variables(*roots: Term) -> list[Term]:
@@ -253,8 +275,14 @@ class Substitution:
         self._replace, self._narrowing = replace, narrowing
         self._done: dict[Term, Term] = {}
 
+    def fix(self, terms: Mapping[Term, Term]) -> None:
+        """Gives whole terms their replacements, so that nothing below them is looked at."""
+        self._done.update(terms)
+
     def __call__(self, root: Term) -> Term:
         done = self._done
+        if root in done:
+            return done[root]
         for term in below([root], done):
             args = [done[arg] for arg in term.args]
             if term.op in _REBUILD:
@@ -324,6 +352,7 @@ class Valuation:
             elif term.op == ("or" if done[term] else "and"):
                 deciding = [arg for arg in needed if bool(done[arg]) == bool(done[term])]
                 needed = (next((arg for arg in deciding if arg in seen), deciding[0]),)
-            stack += (new := [arg for arg in needed if arg not in seen])
+            new = [arg for arg in needed if arg not in seen]
+            stack += new
             seen |= dict.fromkeys(new)
         return [term for term in seen if term.op == "var"]

@@ -6,12 +6,14 @@ from operator import ne
 
 from ruleslawyer.bench import Bench
 from ruleslawyer.budget import Budget, OverBudget
-from ruleslawyer.execute.python.survey import Survey
+from ruleslawyer.execute.python.survey import PythonSurvey
 from ruleslawyer.execute.python.world import World
+from ruleslawyer.execute.survey import FIRST, Aim
 from ruleslawyer.execute.trace import Trace
 from ruleslawyer.model.analysis import effects
+from ruleslawyer.model.build import FALSE
 from ruleslawyer.model.game import Position, Settings
-from ruleslawyer.witness.shrinking import Serves
+from ruleslawyer.witness.shrink import Serves
 
 _WORK = 1200
 _MOST_SETTINGS = 12
@@ -25,16 +27,13 @@ def shortcut(
     starts = {world: _start_like(world, bare) for world in map(bench.world, _openings(bench, line.settings))}
     nearest = sorted(starts, key=lambda world: sum(map(ne, starts[world], bare)))
     for world in nearest[:_TRIES]:
-        settings, serves = world.settings, serves_in(world.settings)
-        survey = Survey(world, Budget(_WORK))
+        serves = serves_in(world.settings)
+        survey = PythonSurvey(world, Budget(_WORK), Aim(FIRST, FALSE, serves))
         with suppress(OverBudget):
-            survey.set_up(filter(world.allows, [starts[world]]))
-            for node in survey.explore():
-                found = survey.trails[node].line(settings)
-                if line.turns and len(found.turns) > len(line.turns) + 2:
-                    break
-                if serves(survey.trails[node].position):
-                    return found
+            survey.explore(list(filter(world.allows, [starts[world]])), ())
+        found = None if survey.best is None else survey.trace(survey.best)
+        if found and (not line.turns or len(found.turns) <= len(line.turns) + 2):
+            return found
     return None
 
 

@@ -10,16 +10,17 @@ from ruleslawyer.bench import Bench
 from ruleslawyer.budget import Budget, OverBudget
 from ruleslawyer.execute.python.comparison import Difference
 from ruleslawyer.execute.python.deciders import Script, Taken
-from ruleslawyer.execute.python.replay import is_open
+from ruleslawyer.execute.python.replay import end_of, is_open
 from ruleslawyer.execute.python.runtime import Detail
 from ruleslawyer.execute.python.unfolding import Unfolding
 from ruleslawyer.execute.python.world import World
-from ruleslawyer.execute.trace import SETUP, Move, Turn
+from ruleslawyer.execute.trace import SETUP, Lead, Move, Turn
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position, Settings
 from ruleslawyer.model.parts import Check
 
 REREADINGS = ("wording", "unprinted")
+_CONFIRMING_WORK = 40_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Shown:
     """`last` is none where the position itself shows the fault. `after` is none where play stops."""
 
     check: Check
+    position: Position
     last: Turn | None = None
     taken: Sequence[Taken] = ()
     after: Position | None = None
@@ -87,16 +89,16 @@ class Exhibit:
     def _at_position(self, position: Position) -> Shown | None:
         if self.other:
             difference = position_difference(self.world, self.other, position)
-            return Shown(self.check, difference=difference) if difference else None
+            return Shown(self.check, position, difference=difference) if difference else None
         self.world.marks.clear()
         self.world.look(position)
-        return Shown(mark, detail=self.world.marks[mark]) if (mark := self._mark()) else None
+        return Shown(mark, position, detail=self.world.marks[mark]) if (mark := self._mark()) else None
 
     def _in_turn(self, position: Position, last: Turn) -> Shown | None:
         world, check = self.world, self.check
         if self.other:
             difference = move_difference(world, self.other, position, last.move, self.budget)
-            return Shown(check, Turn(last.move), difference=difference) if difference else None
+            return Shown(check, position, Turn(last.move), difference=difference) if difference else None
         script = Script(last.decisions, Random(0), loose=True)
         world.marks.clear()
         world.modes.add(check)
@@ -106,7 +108,13 @@ class Exhibit:
         if mark := self._mark():
             turn = Turn(last.move, tuple(script.values))
             return Shown(
-                mark, turn, script.taken, after, world.marks[mark], world.trials.differences.get(check)
+                mark,
+                position,
+                turn,
+                script.taken,
+                after,
+                world.marks[mark],
+                world.trials.differences.get(check),
             )
         return self._in_loop(position, last.move) if check.kind in ("loop", "unbounded") else None
 
@@ -118,5 +126,35 @@ class Exhibit:
             if check == self.check:
                 script = Script(graph.rounds[head][1])
                 self.world.play(position, move, script)
-                return Shown(check, Turn(move, tuple(script.values)), script.taken)
+                return Shown(check, position, Turn(move, tuple(script.values)), script.taken)
         return None
+
+
+def confirmed(bench: Bench, check: Check, lead: Lead, work: float = _CONFIRMING_WORK) -> Shown | None:
+    """What the lead shows when it is replayed in a fresh world."""
+    if not all(map(bench.setups.allows, (lead.line.settings, lead.other or lead.line.settings))):
+        return None
+    exhibit = Exhibit(bench, check, lead.line.settings, lead.other, Budget(work))
+    if exhibit.other and bench.start(exhibit.other) is None:
+        return None
+    end = end_of(exhibit.world, lead.line)
+    return None if end is None else exhibit.shown(end, lead.last)
+
+
+def marks_of(bench: Bench, lead: Lead) -> list[Check]:
+    """All that a play leaves when it is replayed in a fresh world; nothing if it cannot be."""
+    world = bench.world(lead.line.settings)
+    end = end_of(world, lead.line) if lead.is_play and bench.setups.allows(world.settings) else None
+    if end is None:
+        return []
+    if lead.line.turns:
+        world.look(end)
+    if lead.last and is_open(world, end, lead.last.move):
+        world.play(end, lead.last.move, Script(lead.last.decisions))
+    return list(world.marks)
+
+
+def broken_claims(world: World, position: Position) -> set[Check]:
+    world.marks.clear()
+    world.check_claims(position)
+    return {mark for mark in world.marks if mark.kind == "violation"}

@@ -1,8 +1,9 @@
-"""Lines of play: replaying them, and making them short."""
+"""Replaying traces."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from random import Random
 from typing import NamedTuple
 
@@ -10,9 +11,7 @@ from ruleslawyer.execute.python.deciders import Script, Taken
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Move, Trace, Trail, Turn
 from ruleslawyer.model import code as c
-from ruleslawyer.model.game import Position
-
-_SHORTENING_WORK = 12_000  # moves
+from ruleslawyer.model.game import Position, Settings
 
 
 class Frame(NamedTuple):
@@ -77,19 +76,10 @@ def follow(world: World, trail: Trail, turns: Sequence[Turn]) -> Trail:
     return trail
 
 
-def shortened(world: World, line: Trace, serves: Callable[[Position], bool]) -> Trace:
-    """Leaves out ever shorter runs of turns, as long as the position at the end `serves`."""
-    kept = int(bool(line.turns) and line.turns[0].move == SETUP)
-    steps, work = trails(world, line), 0
-    size = len(line.turns) - kept
-    while size and work < _SHORTENING_WORK:
-        place = len(line.turns) - size
-        while place >= kept and work < _SHORTENING_WORK:
-            rest = line.turns[place + size :]
-            work += len(rest) + 3
-            if serves((end := follow(world, steps[place], rest)).position):
-                line = end.line(line.settings)
-                steps = trails(world, line)
-            place = min(place - max(1, size // 4), len(line.turns) - size)
-        size = size // 2 if size > 4 else size - 1
-    return line
+class PythonFollower:
+    def __init__(self, world_for: Callable[[Settings], World]) -> None:
+        self._world_for = cache(world_for)
+
+    def follow(self, trace: Trace, serves: Callable[[Position], bool]) -> Trace | None:
+        end = follow(self._world_for(trace.settings), Trail(trace.start), trace.turns)
+        return end.line(trace.settings) if serves(end.position) else None

@@ -81,6 +81,13 @@ class World(Runtime):
         function: Callable[..., Any] = self._named(self.program.function(expr, parameters))
         return function
 
+    def holds(self, hint: c.Expr, position: Position) -> bool:
+        """A fault in a hint is no fault of the game; the hint then does not hold."""
+        try:
+            return bool(self.function(hint)(position))
+        except Stop:
+            return False
+
     def stopped(self, stop: Stop) -> None:
         self.marks.setdefault(stop.check, stop.detail)
 

@@ -1,0 +1,187 @@
+"""Meeting faults by playing: at random, along known traces, and on the way to something else."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from random import Random
+
+from ruleslawyer.analysis.verdicts import Fired, Found, Learnt, Tried, Verdict, verdicts_on
+from ruleslawyer.bench import Bench
+from ruleslawyer.budget import Budget, OverBudget
+from ruleslawyer.execute.trace import Lead, Trace
+from ruleslawyer.execute.wasm.function import FIRST_PARAMETER
+from ruleslawyer.execute.wasm.transfer import cells_of, encoded
+from ruleslawyer.explain import reasons
+from ruleslawyer.model.game import Settings
+from ruleslawyer.model.parts import Check, Variable, listed_as
+from ruleslawyer.prove.candidates import FEW_CELLS
+from ruleslawyer.search.arena import Arena
+from ruleslawyer.search.guide import Guide
+from ruleslawyer.search.random_walk import RandomWalk
+from ruleslawyer.witness.validate import REREADINGS, marks_of
+
+_MOST_WORLDS = 40
+_MOST_SAMPLES = 300
+_BATCH = 5000  # moves
+_LEADS_PER_MARK = 8
+_MOST_ALTERNATIVES, _ALTERNATIVES_TRIED = 40, 4
+_TRIES_OF_A_POSITION = 3000
+_TRIAL_WORK = 4000  # to confirm one lead that compares outcomes
+
+
+def playtest(
+    checks: Sequence[Check],
+    known: Sequence[Check],
+    traces: Sequence[Trace],
+    seed: int,
+    work: float,
+    bench: Bench,
+) -> Iterator[Verdict | Learnt]:
+    """Roams from set-ups and from the positions along the traces."""
+    with bench.arena(Guide(), work, Random(seed)) as arena:
+        tester = Tester(bench, arena, checks, known)
+        tester.seeks_shorter = True
+        tester.deal()
+        for trace in traces:
+            tester.walk.add_focus(tester.retrace(trace))
+        yield from tester.roam(work)
+        yield from tester.shorter()
+        yield Tried(None, "playtest", reasons.NOT_MET)
+        if len(bench.game.cells) <= FEW_CELLS:
+            yield Learnt(
+                samples=tuple(
+                    bench.system().numbered(*arena.position(x)) for x in arena.sample(_MOST_SAMPLES)
+                )
+            )
+
+
+class Tester:
+    """Watches all that is played in an arena for marks, and has Python bear each one out."""
+
+    def __init__(self, bench: Bench, arena: Arena, checks: Sequence[Check], known: Sequence[Check]) -> None:
+        self.bench, self.arena, self.open, self.known = bench, arena, set(checks), set(known)
+        self.seeks_shorter = False
+        self._tries = Counter[int]()
+        self._first: dict[int, Lead] = {}
+        self._shortest: dict[int, Lead] = {}  # since the first, and not yet borne out
+        self._checks: dict[int, list[Check]] = {}  # that each mark of the machine may stand for
+        game, numbers = bench.game, bench.compiled.checks
+        for check in checks:
+            if check.kind in REREADINGS:
+                marks = [
+                    FIRST_PARAMETER + n for n in game.parameter_at(check.site).cells if n not in game.pins
+                ]
+            else:
+                marks = [numbers.get(check._replace(kind="loop") if check.kind == "unbounded" else check, 0)]
+            for mark in filter(None, marks):
+                self._checks.setdefault(mark, []).append(check)
+        kinds = {mark: its[0].kind for mark, its in self._checks.items()}
+        varied = [mark - FIRST_PARAMETER for mark, kind in kinds.items() if kind in REREADINGS]
+        orders = [mark for mark, kind in kinds.items() if kind == "order"]
+        cells = cells_of(arena.machine, varied, of_settings=True, most=256)
+        self.walk = arena.machine.new(RandomWalk, arena.tree, cells, [len(orders), *orders])
+        self._compared = {FIRST_PARAMETER + cell for cell in varied}.union(orders)
+        wanted = [mark in kinds and mark not in self._compared for mark in range(bench.compiled.mark_count)]
+        arena.machine.write(arena.player.wanted.address, bytes(wanted))
+        for mark in (mark for mark, kind in kinds.items() if kind == "contradiction"):
+            arena.player.sticky[mark] = 1
+
+    def deal(self) -> None:
+        """Gives random play some settings and starts to begin from."""
+        for _ in range(_MOST_WORLDS if self.bench.game.parameters else 1):
+            if found := self.bench.any_world(self.arena.rng):
+                self.walk.add_root(self.arena.plant(found[0].settings, found[1]))
+
+    def retrace(self, trace: Trace) -> int:
+        """Plays it, keeps its positions, and gives the last."""
+        words = [word for turn in trace.turns for word in encoded(self.arena.layout, turn)]
+        root = self.arena.plant(trace.settings, trace.start)
+        return self.walk.retrace(root, words, len(words))  # type: ignore[arg-type]
+
+    def try_out(self, node: int, work: float) -> Iterator[Verdict]:
+        """Makes every move there many times over, and roams on from it."""
+        limit = self.arena.limit(work)
+        self.walk.focus_count = 0
+        self.walk.add_focus(node)
+        with suppress(OverBudget):
+            for _ in range(10):
+                if self.arena.left > limit:
+                    self.walk.try_moves(node, _TRIES_OF_A_POSITION // 10)
+                    yield from self.drain()
+        yield from self.roam(self.arena.left - limit)
+
+    def roam(self, work: float) -> Iterator[Verdict]:
+        limit, moves = self.arena.limit(work), 50
+        with suppress(OverBudget):
+            while self.arena.left > limit and self.walk.root_count + self.walk.focus_count:
+                before = self.arena.left
+                self.walk.run(moves)
+                if before - self.arena.left < work / 16:
+                    moves = min(_BATCH, 4 * moves)
+                yield from self.drain()
+        yield from self.drain()
+
+    def drain(self) -> Iterator[Verdict]:
+        """The longest leads go first, since replaying one shows all the rules that fire along it."""
+        for mark, lead in sorted(self.arena.leads(), key=lambda pair: -len(pair[1].line.turns)):
+            if mark in self._shortest:
+                self._shortest[mark] = min(self._shortest[mark], lead, key=lambda one: len(one.line.turns))
+                self._watch_again(mark)
+                continue
+            checks = [check for check in self._checks.get(mark, ()) if check in self.open]
+            if checks and (verdicts := self._borne_out(mark, checks, lead)):
+                for verdict in verdicts:
+                    self.open.discard(verdict.check)
+                    self.known.add(verdict.check)
+                    yield verdict
+                if self.seeks_shorter and checks[0].kind not in ("dead", "contradiction") and self.open.isdisjoint(checks):
+                    self._shortest[mark] = self._first[mark] = lead
+                    self._watch_again(mark)
+            self._tries[mark] += 1
+            if self._tries[mark] < _LEADS_PER_MARK and not self.open.isdisjoint(checks):
+                self._watch_again(mark)
+
+    def shorter(self) -> Iterator[Verdict]:
+        for mark, lead in self._shortest.items():
+            if lead is not self._first[mark]:
+                yield from self._borne_out(mark, self._checks[mark], lead)
+
+    def _watch_again(self, mark: int) -> None:
+        self.arena.machine.registers.marks[mark] = 0
+        if mark in self._compared:
+            self.walk.compared[mark] = 0
+        else:
+            self.arena.player.wanted[mark] = 1
+
+    def _borne_out(self, mark: int, checks: list[Check], lead: Lead) -> list[Fired | Found]:
+        bench, kind = self.bench, checks[0].kind
+        if kind == "dead":
+            return [Fired(x, lead) for x in marks_of(bench, lead) if x.kind == "dead" and x in self.open]
+        if kind in REREADINGS:
+            others = self._alternatives(
+                lead.line.settings, bench.game.parameter_at(checks[0].site), mark - FIRST_PARAMETER
+            )
+            tries = (
+                list(verdicts_on(bench, checks[0], Lead(lead.line, lead.last, x), _TRIAL_WORK))
+                for x in others
+            )
+            return next(filter(None, tries), [])
+        if kind in (
+            "contradiction",
+            "range",
+        ):  # only Python tells which rules clash, or that a loop is to blame
+            left = marks_of(bench, lead)
+            checks = [
+                x
+                for x in left
+                if x.kind in (kind, "loop") and listed_as(x) in self.open and x not in self.known
+            ]
+        return [verdict for check in checks for verdict in verdicts_on(bench, check, lead, _TRIAL_WORK)]
+
+    def _alternatives(self, settings: Settings, parameter: Variable, cell: int) -> list[Settings]:
+        found: list[Settings] = []
+        with suppress(OverBudget):
+            others = self.bench.setups.alternatives(self.bench.world(settings), parameter, Budget(2000))
+            found += islice((other for other in others if other[cell] != settings[cell]), _MOST_ALTERNATIVES)
+        return self.arena.rng.sample(found, min(len(found), _ALTERNATIVES_TRIED))

@@ -1,0 +1,28 @@
+"""The `unwinnable` check: a win under every setting of the parameters, or a proof that one has none."""
+
+from collections.abc import Iterator, Sequence
+
+from ruleslawyer.analysis.cases import named_rows
+from ruleslawyer.analysis.reach import Reach
+from ruleslawyer.analysis.verdicts import Found, Learnt, Never, Tried, Verdict
+from ruleslawyer.bench import Bench
+from ruleslawyer.execute.trace import Trace
+from ruleslawyer.explain import reasons
+from ruleslawyer.model.parts import UNWINNABLE
+
+
+def seek_wins(
+    engines: Sequence[str], known: Sequence[Trace], seed: int, effort: float, bench: Bench
+) -> Iterator[Verdict | Learnt]:
+    reach = Reach(bench, engines, effort, seed)
+    reach.traces += known
+    cases = list(reach.cases(bench.game.won, [{}]))
+    wins = [case.line for case in cases if case.line]
+    yield Learnt(wins=tuple(trace for trace in wins[:1] if trace not in known))
+    if lost := [case for case in cases if case.answer == "no"]:
+        rows = named_rows(bench.setups, [case.cube for case in lost])
+        yield Found(UNWINNABLE, reasons.unwinnable(bench.game, rows, lost[0].reason))
+    elif all(case.answer == "yes" for case in cases):
+        yield Never(UNWINNABLE, reasons.ALWAYS_WON)
+    else:
+        yield Tried(UNWINNABLE, "search", reasons.SOMETIMES_WON if wins or known else reasons.NEVER_WON)

@@ -1,1 +1,0 @@
-"""`check`: which engine gets which check, and what becomes of their verdicts."""

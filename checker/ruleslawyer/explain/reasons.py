@@ -1,0 +1,110 @@
+"""Why a check is settled or is not, and the findings that no single position shows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from ruleslawyer.execute.python.world import World
+from ruleslawyer.execute.trace import Trace
+from ruleslawyer.explain import citations, narration
+from ruleslawyer.explain.wording import listed
+from ruleslawyer.model.game import Game, Position
+from ruleslawyer.model.parts import UNWINNABLE, Check
+from ruleslawyer.results import Finding
+from ruleslawyer.symbolic import terms as t
+from ruleslawyer.symbolic.steps import System
+
+MAY_HIDE = "A fault stops some plays. It may hide later faults, and make rules or a win look impossible."
+FIRED = "It takes effect in a play that was run."
+MAYBE_OTHERS = "Whether there are others like the one found is not settled."
+NOT_REACHED = "The run ended before it."
+NOT_MET = "Random play did not meet it."
+NOT_RETRIED = (
+    "It was undecided before, and the edit leaves its rules alone; `--no-cache` searches for it afresh."
+)
+Z3_GAVE_UP = "Z3 could not tell within its budget whether any position allows it."
+NO_POSITION = "No position at all allows it, as Z3 has proved."
+NO_REACHABLE_POSITION = "No reachable position allows it, as Z3 has proved."
+BY_INDUCTION = "No play reaches a position that allows it, as Z3 has proved by induction."
+ROUNDS_END = "Each round brings the end nearer, as Z3 has proved."
+WAY_OUT = "Every round has a way out, as Z3 has proved."
+ALL_LINES = "Every line was played."
+ALL_WAYS_ON = "Every way to go on from there was played."
+ALWAYS_WON = "A win was played under every setting."
+SOMETIMES_WON = "A win was played under some settings, not under all."
+NEVER_WON = "A win was played under no setting."
+NO_WIN_BEFORE = "No win has been found for this set-up, so the game may have been beyond winning before."
+LOCKS_UNPROVED = "Moves that cannot be undone were tried; that no move locks the game is not proved."
+_MOST_ROWS, _MOST_FACTS = 6, 4
+
+
+def all_played(positions: int) -> str:
+    return f"All {positions:,} positions were played."
+
+
+def too_many(positions: int) -> str:
+    return f"There are too many positions to play them all: {positions:,} were."
+
+
+def not_ruled_out(depth: int) -> str:
+    within = f", and found no play to it of up to {depth - 1} moves" if depth > 1 else ""
+    return f"Z3 could not rule it out{within}."
+
+
+def dead(game: Game, check: Check, reason: str) -> Finding:
+    bare = citations.bare_finding(game, check, "proved")
+    return replace(
+        bare,
+        title=f"When does `{bare.rules[0]}` ever apply?",
+        message=f"It takes effect in no play. {reason}",
+    )
+
+
+def unwinnable(game: Game, rows: Sequence[Mapping[str, Sequence[str]]], reason: str) -> Finding:
+    """`rows` are the settings that have no win."""
+    under = [
+        listed([f"{name} = {' or '.join(values)}" for name, values in row.items()])
+        for row in rows[:_MOST_ROWS]
+    ]
+    cited = tuple(citations.citation(game, name) for name in game.ending_rules)
+    return replace(
+        citations.bare_finding(game, UNWINNABLE, "proved"),
+        title="Can the game be won?",
+        message=f"No play wins{' with ' + '; nor with '.join(under) if any(under) else ''}. {reason}",
+        cards=tuple(dict.fromkeys(one.card for one in cited if one.card)),
+        citations=cited,
+        needs=narration.pinned(game) | {name: " or ".join(values) for name, values in rows[0].items()},
+    )
+
+
+def softlock(world: World, mark: Check, trace: Trace, reason: str, notes: Sequence[str] = ()) -> Finding:
+    game, told = world.game, narration.narrated(world, trace)
+    last, clocks = told.steps[-1], {game.cells[cell].name for cell in game.clock_cells}
+    return replace(
+        citations.bare_finding(game, mark, "played"),
+        title=f"Can the game still be won after `{last.action}`?",
+        message=f"Not after this line, however much time were left, and yet the game goes on. {reason}",
+        needs=narration.named_settings(game, trace.settings),  # the proof may rest on any of them
+        situation={change.name: change.after for change in last.changes if change.name not in clocks},
+        line=told,
+        notes=tuple(notes),
+    )
+
+
+def lost_for_good(
+    world: World, system: System, facts: Sequence[t.Term], before: Position, after: Position
+) -> str:
+    """What can never come back: in the file's own words if it has any, else what the last move made so."""
+    for hint in world.game.hinted("hopeless"):
+        if hint.says and world.holds(hint.expr, after) and not world.holds(hint.expr, before):
+            return f"{hint.says} Z3 has proved that no way on from here wins."
+    changed = {cell for cell, old, new in zip(system.cells, before, after, strict=True) if old != new}
+    about: dict[tuple[t.Term, ...], list[t.Term]] = {}
+    for fact in facts:
+        about.setdefault(tuple(t.variables(fact)), []).append(fact)
+    phrases = (
+        narration.phrase(system, t.and_(*same))
+        for cells, same in about.items()
+        if changed.intersection(cells)
+    )
+    lasting = " and ".join(list(dict.fromkeys(filter(None, phrases)))[:_MOST_FACTS])
+    return f"Z3 has proved that no later move changes this, and that it rules a win out: {lasting}."
