@@ -42,6 +42,7 @@ def hunt(
 
             def is_open(check: Check = check) -> bool:
                 verdicts.extend(tester.drain())
+                tester.watch_comparisons()
                 return check in tester.open and not any(
                     one.check[:2] == check[:2] for one in verdicts if one.check
                 )

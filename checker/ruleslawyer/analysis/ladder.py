@@ -8,7 +8,7 @@ from ruleslawyer.execute.trace import Lead
 from ruleslawyer.prove.bmc import BMC
 from ruleslawyer.prove.ic3 import IC3, Proof
 from ruleslawyer.prove.prover import Prover
-from ruleslawyer.prove.solver import Answers, Unknown
+from ruleslawyer.prove.solver import Answers, Refuted, Unknown
 from ruleslawyer.prove.targets import Target, lead, played
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.steps import START, System
@@ -44,11 +44,12 @@ class Ladder:
         self.prover.allow(questions)
         return list(filter(is_open, targets))
 
-    def rules_out(self, targets: Sequence[Target]) -> bool:
+    def rules_out(self, targets: Sequence[Target], is_brief: bool) -> bool:
         """Whether the first rung leaves none. The small steps go first, and one that is open ends it."""
         self.prover.allow(4)
+        ask = self.prover.glance if is_brief else self.prover.check
         ways = sorted(targets, key=lambda target: target.step.size)
-        return not any(self.prover.model(target.step, target.condition) for target in ways)
+        return all(isinstance(ask(target.step, target.condition), Refuted) for target in ways)
 
     def climb(
         self, targets: Sequence[Target], questions: float, unrolls: bool = True

@@ -61,7 +61,11 @@ class Memory:
         if self._cache is None:
             return
         game, prints = self.game, Fingerprints(self.game)
-        witnessed: list[Found | Fired] = [*ledger.found.values(), *ledger.suspected.values(), *ledger.fired.values()]
+        witnessed: list[Found | Fired] = [
+            *ledger.found.values(),
+            *ledger.suspected.values(),
+            *ledger.fired.values(),
+        ]
         leads = [(one.check, one.lead) for one in witnessed if one.lead]
         traces = [("wins", Lead(trace)) for trace in learnt.wins]
         traces += [("locks", lead) for check, lead in leads if listed_as(check) == SOFTLOCK]

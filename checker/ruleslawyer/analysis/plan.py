@@ -17,10 +17,10 @@ from ruleslawyer.results import Answer
 from ruleslawyer.schedule.effort import Effort
 from ruleslawyer.schedule.pool import Job
 from ruleslawyer.schedule.queue import Queue, Task
+from ruleslawyer.witness.validate import REREADINGS
 
 News = Verdict | Learnt | Answer | Stored
 _POLISHING = 45  # its rank: after the searches that find most, and before those that seldom do
-_BRIEFLY = 0.1  # of the effort, for the first screen: what is hard to rule out is often a fault
 _GLANCE, _EVERYTHING = 0.3, 20  # of work, for exhaustive play
 
 
@@ -240,13 +240,25 @@ class Plan:
     def _screening(self, after: Sequence[Task[News]]) -> tuple[list[Task[News]], list[Task[News]]]:
         """The tasks of the first screen, and those up to the second, which has the facts that the file states."""
         doing = "checking single steps"
-        screened = self._stage(4, doing, 4, 1, self._faults, partial(self._screen, _BRIEFLY), after)
-        facts = self._add(20, "proving facts", 6, lambda: _job("proofs.find_facts", Learnt(), self.scale), after, self._local)
-        again = self._stage(40, doing, 4, 1, self._local, partial(self._screen, 1), [*screened, facts])
+
+        def plain() -> list[Check]:
+            """Comparing two runs is dear, and play finds most that differ."""
+            return [check for check in self._faults() if check.kind not in ("order", *REREADINGS)]
+
+        screened = self._stage(1, doing, 1, 4, plain, partial(self._screen, True), after)
+        facts = self._add(
+            24,
+            "proving facts",
+            8,
+            lambda: _job("proofs.find_facts", Learnt(), self.scale),
+            after,
+            self._local,
+        )
+        again = self._stage(40, doing, 3, 2, self._local, partial(self._screen, False), [*screened, facts])
         return screened, [*screened, facts, *again]
 
-    def _screen(self, share: float, checks: list[Check]) -> Job[News]:
-        return _job("proofs.screen", checks, list(self.ledger.found), self.learnt.facts, share * self.scale)
+    def _screen(self, is_brief: bool, checks: list[Check]) -> Job[News]:
+        return _job("proofs.screen", checks, list(self.ledger.found), self.learnt.facts, is_brief, self.scale)
 
     def _guessing(self, after: Sequence[Task[News]]) -> list[Task[News]]:
         """Facts that are guessed from the positions of random play."""
@@ -272,21 +284,22 @@ class Plan:
             return _job("playtest.playtest", *self._watching(), self.learnt.traces, seed, work / 2)
 
         def win(seed: int, level: float) -> Job[News]:
-            return _job("wins.seek_wins", self.effort.engines, self.learnt.wins, seed, level * work)
+            engines = ("search",) if self.game.is_heavy else self.effort.engines
+            return _job("wins.seek_wins", engines, self.learnt.wins, seed, level * work)
 
         def needs_a_win() -> bool:
             is_enough = self.game.is_heavy and bool(self.learnt.wins)
             return UNWINNABLE in self._worth(self.ledger.open) and not is_enough
 
         tasks = [
-            self._add(2 * seed + 1, "playing at random", work, partial(walk, seed), after, self._wanted)
+            self._add(12 * seed - 10, "playing at random", work, partial(walk, seed), after, self._wanted)
             for seed in (1, 2)
         ]
-        wins = [self._add(15, "searching for a win", 2 * work, partial(win, 0, 1), after, needs_a_win)]
-        wins.append(self._add(35, "searching for a win", 4 * work, partial(win, 1, 2), wins, needs_a_win))
+        wins = [self._add(23, "searching for a win", 2 * work, partial(win, 0, 1), after, needs_a_win)]
+        wins.append(self._add(35, "searching for a win", 4 * work, partial(win, 1, 1.5), wins, needs_a_win))
         for place, hint in enumerate(self.game.hints):
             if hint.kind in ("visit", "hopeless"):
-                tasks += self._visiting(place, after, wins[:1])
+                tasks += self._visiting(place, after)
         tasks.append(
             self._add(36, "playing at random", work, partial(walk, 3), [*tasks, *wins], self._wanted)
         )
@@ -304,9 +317,7 @@ class Plan:
         )
         return tasks
 
-    def _visiting(
-        self, place: int, after: Sequence[Task[News]], wins: Sequence[Task[News]]
-    ) -> list[Task[News]]:
+    def _visiting(self, place: int, after: Sequence[Task[News]]) -> list[Task[News]]:
         is_lock, tasks = self.game.hints[place].kind == "hopeless", list[Task[News]]()
 
         def is_needed() -> bool:
@@ -320,7 +331,7 @@ class Plan:
             trace = dict(self.learnt.visits).get(place)
             return _job("softlocks.prove_lock", trace, self.learnt.wins, self.scale) if trace else None
 
-        for attempt, (rank, work) in enumerate([(12, 0.3), (22, 0.6), (32, 1), (34, 1.5)]):
+        for attempt, (rank, work) in enumerate([(12, 0.3), (22, 0.5), (32, 0.8), (34, 1.2)]):
             make = partial(visit, attempt, work * self.scale)
             tasks.append(
                 self._add(
@@ -333,7 +344,7 @@ class Plan:
                 )
             )
         if is_lock:
-            self._add(30, "proving soft-locks", 4, lock, [tasks[-1], *wins], self._seeks_locks)
+            self._add(23, "proving soft-locks", 4, lock, tasks[-1:], self._seeks_locks)
         return tasks
 
     def _hunting(

@@ -62,7 +62,7 @@ class Tester:
     def __init__(self, bench: Bench, arena: Arena, checks: Sequence[Check], known: Sequence[Check]) -> None:
         self.bench, self.arena, self.open, self.known = bench, arena, set(checks), set(known)
         self.seeks_shorter = False
-        self._tries = Counter[int]()
+        self._tries, self._comparisons = Counter[int](), Counter[int]()
         self._first: dict[int, Lead] = {}
         self._shortest: dict[int, Lead] = {}  # since the first, and not yet borne out
         self._checks: dict[int, list[Check]] = {}  # that each mark of the machine may stand for
@@ -82,6 +82,7 @@ class Tester:
         cells = cells_of(arena.machine, varied, of_settings=True, most=256)
         self.walk = arena.machine.new(RandomWalk, arena.tree, cells, [len(orders), *orders])
         self._compared = {FIRST_PARAMETER + cell for cell in varied}.union(orders)
+        self._again = set(self._compared)
         wanted = [mark in kinds and mark not in self._compared for mark in range(bench.compiled.mark_count)]
         arena.machine.write(arena.player.wanted.address, bytes(wanted))
         for mark in (mark for mark, kind in kinds.items() if kind == "contradiction"):
@@ -124,23 +125,45 @@ class Tester:
 
     def drain(self) -> Iterator[Verdict]:
         """The longest leads go first, since replaying one shows all the rules that fire along it."""
-        for mark, lead in sorted(self.arena.leads(), key=lambda pair: -len(pair[1].line.turns)):
-            if mark in self._shortest:
-                self._shortest[mark] = min(self._shortest[mark], lead, key=lambda one: len(one.line.turns))
-                self._watch_again(mark)
-                continue
-            checks = [check for check in self._checks.get(mark, ()) if check in self.open]
-            if checks and (verdicts := self._borne_out(mark, checks, lead)):
-                for verdict in verdicts:
-                    self.open.discard(verdict.check)
-                    self.known.add(verdict.check)
-                    yield verdict
-                if self.seeks_shorter and checks[0].kind not in ("dead", "contradiction") and self.open.isdisjoint(checks):
-                    self._shortest[mark] = self._first[mark] = lead
+        while leads := sorted(self.arena.leads(), key=lambda one: -len(one[2].line.turns)):
+            for mark, differs, lead in leads:
+                if mark in self._compared and not differs:
+                    self._compare(mark, lead)
+                elif mark in self._shortest:
+                    self._shortest[mark] = min(
+                        self._shortest[mark], lead, key=lambda one: len(one.line.turns)
+                    )
                     self._watch_again(mark)
-            self._tries[mark] += 1
-            if self._tries[mark] < _LEADS_PER_MARK and not self.open.isdisjoint(checks):
+                else:
+                    yield from self._follow(mark, lead)
+
+    def _compare(self, mark: int, lead: Lead) -> None:
+        """A search has come to where a reading or an order could matter. Only random play compares them."""
+        self._comparisons[mark] += 1
+        if not self.open.isdisjoint(self._checks[mark]):
+            self.retrace(lead.line.then(lead.last) if lead.last else lead.line)
+            if self._comparisons[mark] < _LEADS_PER_MARK:
+                self._again.add(mark)
+
+    def watch_comparisons(self) -> None:
+        """For a search. The marks are armed apart from `drain`, whose own plays would set them off."""
+        while self._again:
+            mark = self._again.pop()
+            self.arena.machine.registers.marks[mark], self.arena.player.wanted[mark] = 0, 1
+
+    def _follow(self, mark: int, lead: Lead) -> Iterator[Verdict]:
+        checks = [check for check in self._checks.get(mark, ()) if check in self.open]
+        for verdict in self._borne_out(mark, checks, lead) if checks else ():
+            self.open.discard(verdict.check)
+            self.known.add(verdict.check)
+            yield verdict
+        self._tries[mark] += 1
+        if not self.open.isdisjoint(checks):
+            if self._tries[mark] < _LEADS_PER_MARK:
                 self._watch_again(mark)
+        elif checks and self.seeks_shorter and checks[0].kind != "dead":
+            self._shortest[mark] = self._first[mark] = lead
+            self._watch_again(mark)
 
     def shorter(self) -> Iterator[Verdict]:
         for mark, lead in self._shortest.items():
@@ -167,16 +190,10 @@ class Tester:
                 for x in others
             )
             return next(filter(None, tries), [])
-        if kind in (
-            "contradiction",
-            "range",
-        ):  # only Python tells which rules clash, or that a loop is to blame
-            left = marks_of(bench, lead)
-            checks = [
-                x
-                for x in left
-                if x.kind in (kind, "loop") and listed_as(x) in self.open and x not in self.known
-            ]
+        if kind == "contradiction":  # only Python tells which rules clash
+            checks = [x for x in marks_of(bench, lead) if listed_as(x) in checks and x not in self.known]
+        elif kind == "range":  # or that a loop is to blame
+            checks = [x for x in marks_of(bench, lead) if x in checks or x.kind == "loop" and x in self.open]
         return [verdict for check in checks for verdict in verdicts_on(bench, check, lead, _TRIAL_WORK)]
 
     def _alternatives(self, settings: Settings, parameter: Variable, cell: int) -> list[Settings]:

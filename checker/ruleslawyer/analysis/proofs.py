@@ -46,15 +46,20 @@ def find_facts(learnt: Learnt, effort: float, bench: Bench) -> Iterator[Learnt]:
 
 
 def screen(
-    checks: Sequence[Check], known: Sequence[Check], facts: Sequence[t.Term], effort: float, bench: Bench
+    checks: Sequence[Check],
+    known: Sequence[Check],
+    facts: Sequence[t.Term],
+    is_brief: bool,
+    effort: float,
+    bench: Bench,
 ) -> Iterator[Verdict]:
-    """Clears what no single step can do, on coarse formulas."""
+    """Clears what no single step can do, on coarse formulas. One that `is_brief` leaves large questions."""
     ladder = Ladder(bench.system(_COARSE), effort, facts, store=bench.answers)
     for check in checks:
         with suppress(Unknown, TooLarge):
             if check.kind in _LOOPS and _ends_anywhere(bench, check, effort):
                 yield Never(check, reasons.ROUNDS_END)
-            elif ladder.rules_out(targets(ladder.system, check, _met(check, known))):
+            elif ladder.rules_out(targets(ladder.system, check, _met(check, known)), is_brief):
                 yield _cleared(check, facts)
 
 
@@ -95,7 +100,7 @@ def _cleared(check: Check, facts: Sequence[t.Term]) -> Never:
 
 
 def _ends_anywhere(bench: Bench, check: Check, effort: float) -> bool:
-    prover = Prover(bench.system(max(1, effort)), effort, store=bench.answers)
+    prover = Prover(bench.system(effort), effort, store=bench.answers)
     prover.allow(2)
     with suppress(Unknown, TooLarge):
         return termination.is_bounded_anywhere(prover, check.site)

@@ -42,10 +42,12 @@ def visit(
             # The situation may need a reading that its condition does not name, so the first tries are short.
             for number, root in enumerate(roots):
                 arena.machine.budget.spend(0.005)
+                tester.watch_comparisons()
                 if guide.progress:
                     directed.by_hints([root], arena.left - limit, 1 + number)
                 else:
                     directed.by_rules([root], min(work / _RULE_TRIES, arena.left - limit))
+                yield from tester.drain()
                 if not arena.goes_on(limit):
                     break
             if trace := arena.take_found():

@@ -82,14 +82,18 @@ class Arena:
         node, self.stepper.found = self.stepper.found, 0
         return self.trace(node) if node else None
 
-    def leads(self) -> Iterator[tuple[int, Lead]]:
-        """Each with the number of its mark."""
+    def leads(self) -> Iterator[tuple[int, int, Lead]]:
+        """Each with the number of its mark, and its detail."""
         for one in list(taken_leads(self.machine, self.player)):
             line = self.trace(one.node).then(*one.turns)
             if one.in_move:
-                yield one.mark, Lead(Trace(line.settings, line.start, line.turns[:-1]), line.turns[-1])
+                yield (
+                    one.mark,
+                    one.detail,
+                    Lead(Trace(line.settings, line.start, line.turns[:-1]), line.turns[-1]),
+                )
             else:
-                yield one.mark, Lead(line)
+                yield one.mark, one.detail, Lead(line)
 
     def sample(self, count: int) -> list[int]:
         """Some nodes that are positions."""

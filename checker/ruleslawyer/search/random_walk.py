@@ -218,7 +218,9 @@ class RandomWalk(Record):
         count = 0
         for n in range(self.varied.count + self.orders[0]):
             is_cell = n < self.varied.count
-            mark = FIRST_PARAMETER + self.varied.number(n) if is_cell else self.orders[1 + n - self.varied.count]
+            mark = (
+                FIRST_PARAMETER + self.varied.number(n) if is_cell else self.orders[1 + n - self.varied.count]
+            )
             if registers.marks[mark]:
                 registers.marks[mark] = 0
                 times = self.compared[mark]
@@ -253,7 +255,7 @@ class RandomWalk(Record):
 
     def _report(self, mark: int, in_move: int) -> None:
         self.compared[mark] = -1
-        self.player.lead(mark, 0, in_move)
+        self.player.lead(mark, 1, in_move)
 
     def _return_to(self, record: Bytes, clashes: int) -> None:
         """And forgets all marks since, which no real play has left."""

@@ -19,13 +19,15 @@ def key_for(expr: c.Expr) -> Key | None:
     """Picks from a state all that `expr` depends on; none where keeping it does not pay, or is not safe."""
     found = effects(expr)
     cells = sorted(cell for variable in found.reads if not variable.is_parameter for cell in variable.cells)
-    if found.checks or not cells:
+    if found.checks:
         return None
     nodes = list(descendants([expr]))
     if any(isinstance(node, c.Relaxed | c.Status) for node in nodes):
         return None
     rounds = sum(_rounds(node) for node in nodes if isinstance(node, c.Fold))
-    return itemgetter(*cells) if rounds >= max(_FEWEST_ROUNDS, len(cells) / _CELLS_PER_ROUND) else None
+    if rounds < max(_FEWEST_ROUNDS, len(cells) / _CELLS_PER_ROUND):
+        return None
+    return itemgetter(*cells) if cells else lambda _: ()
 
 
 def _rounds(fold: c.Fold) -> int:
