@@ -43,14 +43,16 @@ def load(
     settings: Mapping[str, object] | None = None,
     errata: Iterable[str] = (),
     boards: Mapping[str, str | Path] | None = None,
+    hints: bool = True,
 ) -> Rules:
     """Reads a `.rules` file or a built-in game, and raises `RulesError` if it is not sound.
 
     `settings` pins parameters, `errata` names those to apply (or "all"), and `boards` swaps data files in.
+    Without `hints`, every `hint` line is ignored.
     """
     wanted = [errata] if isinstance(errata, str) else list(errata)
     game, names = read_game(target, wanted, {name: Path(file) for name, file in (boards or {}).items()})
-    game = front.pinned(game, settings or {}, Span("--set"))
+    game = front.pinned(game if hints else replace(game, hints=()), settings or {}, Span("--set"))
     return Rules(game, names, {question.name: question for question in front.saved_questions(game, names)})
 
 

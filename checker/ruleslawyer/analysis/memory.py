@@ -26,7 +26,14 @@ class Memory:
         self.locks: list[Trace] = []
         self.traces, self.proved, self.fruitless = Learnt(), set[Check](), set[Check]()
         applied = [erratum.name for erratum in game.errata if erratum.applied]
-        key = [game.files[:1], sorted(game.pins.items()), applied, sorted(effort.engines), effort.scale]
+        key = [
+            game.files[:1],
+            sorted(game.pins.items()),
+            applied,
+            sorted(effort.engines),
+            effort.scale,
+            not game.hints,
+        ]
         self._cache = Cache(key) if is_used else None
         stored = self._cache.read() if self._cache else None
         self.is_warm = stored is not None

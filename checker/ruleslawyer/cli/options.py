@@ -41,6 +41,7 @@ def _workers(text: str) -> int:
 
 def add_target(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("target", metavar="TARGET", help="a .rules file, or a built-in game (see `list`)")
+    parser.set_defaults(uses_hints=True)
     repeated: dict[str, Any] = {"action": "append", "default": []}
     parser.add_argument("--set", type=_pair, metavar="NAME=VALUE", help="pin a parameter", **repeated)
     parser.add_argument("--apply", metavar="ERRATUM", help="apply an erratum, or `all`", **repeated)
@@ -58,6 +59,9 @@ def add_effort(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-cache", dest="uses_cache", action="store_false", help="neither read nor write the cache"
     )
+    parser.add_argument(
+        "--no-hints", dest="uses_hints", action="store_false", help="ignore every `hint` line"
+    )
     parser.add_argument("--engine", choices=ENGINES, action="append", help="use only these engines")
     parser.add_argument("--workers", type=_workers, metavar="N", help="worker processes")
 
@@ -68,7 +72,9 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 def rules_of(options: argparse.Namespace) -> Rules:
     settings, boards = _once_each("--set", options.set), _once_each("--board", options.board)
-    return load(options.target, settings=settings, errata=options.apply, boards=boards)
+    return load(
+        options.target, settings=settings, errata=options.apply, boards=boards, hints=options.uses_hints
+    )
 
 
 def _once_each(flag: str, pairs: list[tuple[str, str]]) -> dict[str, str]:

@@ -17,7 +17,7 @@ from ruleslawyer.symbolic.terms import FALSE, TRUE, Term, Valuation
 
 _FORMAT = 1  # of stored answers; raise it when terms are written or charged differently
 _SLOWEST_WORK_PER_MS = 100
-_LARGE = 8000  # terms
+_LARGE = 4000  # terms
 _READING_WORK = 150  # allowed for each new term, on top of the limit
 _GLANCE = 16  # a short try gets one part in so many of the limit
 _GLOBAL_OPTIONS = Lock()

@@ -15,10 +15,10 @@ def start_early() -> None:
 
 
 def interpreter() -> "subprocess.Popen[bytes]":
-    """A process that runs `workers.serve`."""
+    """A process that runs `worker.main`."""
     if _early:
         return _early.pop()
-    command = [sys.executable, "-P", "-c", "from ruleslawyer.schedule.pool import serve; serve()"]
+    command = [sys.executable, "-P", "-c", "from ruleslawyer.worker import main; main()"]
     environment = os.environ | {
         "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
         "PYTHONHASHSEED": "0",

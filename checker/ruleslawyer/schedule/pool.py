@@ -36,7 +36,8 @@ class Ticket(Generic[T]):
     job: Job[T]
     results: list[T] = field(default_factory=list)
     is_done: bool = False
-    since: float = field(default_factory=time.monotonic)
+    since: float = field(default_factory=time.monotonic)  # it was submitted, and later since it was started
+    is_started: bool = False
     steps: Iterator[T] | None = None  # of a job that runs in this process
 
 
@@ -110,7 +111,7 @@ class Pool(Generic[T]):
             except OSError as error:
                 self._note(ticket, _Done(failure=f"a worker could not start ({error.strerror})"))
             else:
-                self._workers[worker] = ticket
+                self._workers[worker], ticket.is_started, ticket.since = ticket, True, time.monotonic()
                 worker.outbox.put(pickle.dumps(ticket.job))
 
     def _take(self, worker: _Worker, message: Any) -> None:
@@ -172,10 +173,9 @@ def _receive(pipe: IO[bytes], deliver: Callable[[Any], None]) -> None:
         deliver(None)
 
 
-def serve() -> None:
-    """A worker's whole life."""
+def serve(warming: Iterable[object] = ()) -> None:
+    """A worker's whole life. Until it is sent something, it takes the steps of `warming`."""
     sys.setrecursionlimit(limits.STACK)
-    launch.collect_seldom()
     inbox: SimpleQueue[Any] = SimpleQueue()
     output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever Z3 prints must not get among the results
@@ -201,6 +201,9 @@ def serve() -> None:
         output.flush()
 
     Thread(target=take_jobs, daemon=True).start()
+    for _ in warming:
+        if not inbox.empty():
+            break
     bench = inbox.get()()
     while job := inbox.get():
         try:

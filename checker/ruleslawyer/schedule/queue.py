@@ -4,6 +4,7 @@ Tasks are taken cheapest first. Their results count in the order in which they w
 where each takes its stated work; a task is made up from the results that count by then, and from no others.
 """
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
@@ -46,7 +47,7 @@ class Queue(Generic[T]):
         self.failures = self._pool.failures
         self._waiting: list[Task[T]] = []
         self._running: list[tuple[float, Task[T], Ticket[T]]] = []  # each with the time at which it would end
-        self._clock = self._done = self._total = 0.0
+        self._clock = self._done = self._total = self._share = 0.0
 
     def add(self, rank: float, task: Task[T]) -> Task[T]:
         """The lowest rank goes first."""
@@ -105,6 +106,15 @@ class Queue(Generic[T]):
     def _tell(self) -> None:
         if self.effort.seconds < 0:
             raise TimeoutError
-        ahead = sum(task.work for _, task, ticket in self._running if ticket.is_done)
-        doing = next(task.doing for _, task, ticket in self._running if not ticket.is_done)
-        self.effort.listener.advanced(doing, (self._done + ahead) / self._total)
+        ahead = sum(task.work * _share_done(task, ticket) for _, task, ticket in self._running)
+        busy = min(self._running, key=lambda entry: (entry[2].is_done, not entry[2].is_started))
+        self._share = max(self._share, (self._done + ahead) / self._total)
+        self.effort.listener.advanced(busy[1].doing, self._share)
+
+
+def _share_done(task: Task[T], ticket: Ticket[T]) -> float:
+    """Of a job under way this is a guess, from its stated work."""
+    if ticket.is_done:
+        return 1
+    seconds = time.monotonic() - ticket.since
+    return seconds / (seconds + task.work / 2) if ticket.is_started else 0

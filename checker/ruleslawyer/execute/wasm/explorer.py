@@ -2,9 +2,9 @@
 
 from ruleslawyer.execute.survey import EDGES, FIRST, HIGHEST, MET, NO_AIM, PRUNE, SET_UP_ONLY, START, WHOLE
 from ruleslawyer.execute.wasm import runtime
-from ruleslawyer.execute.wasm.kernel import Bytes, Ints, Longs, Record, clear, copy
+from ruleslawyer.execute.wasm.kernel import Bytes, Ints, Longs, Record, clear
 from ruleslawyer.execute.wasm.player import SETUP_MOVE, Player, value
-from ruleslawyer.execute.wasm.runtime import PAUSED, RUNNING, UNSUPPORTED, here, registers
+from ruleslawyer.execute.wasm.runtime import PAUSED, RUNNING, UNSUPPORTED, copy_words, here, registers
 from ruleslawyer.execute.wasm.tables import Cells, Table
 from ruleslawyer.execute.wasm.unfolding import SINK, Unfolding
 from ruleslawyer.ir.layout import ACTION_SHIFT
@@ -179,7 +179,7 @@ class Explorer(Record):
             player.notice(0)
             if self.aim != NO_AIM and not self._weigh(node):
                 return 0
-        copy(self.origin, here, registers.size)
+        copy_words(self.origin, here, registers.size)
         for n in range(registers.move_count):
             self._unfold(node, registers.moves[n])
         return 1

@@ -21,7 +21,7 @@ _PAGE = 1 << 16
 
 
 @cache
-def _kernel(record: Any) -> wasmtime.Module:
+def kernel(record: Any) -> wasmtime.Module:
     methods = {name: one for name, one in vars(record).items() if callable(one)}
     public = {name: one for name, one in methods.items() if name == "__init__" or not name.startswith("_")}
     exports = (f'(export "{name}" (func {translator.name_of(one)}))' for name, one in public.items())
@@ -30,7 +30,7 @@ def _kernel(record: Any) -> wasmtime.Module:
 
 @cache
 def _imported_by(record: Any) -> set[str]:
-    return {one.module for one in _kernel(record).imports}
+    return {one.module for one in kernel(record).imports}
 
 
 class Machine:
@@ -104,7 +104,7 @@ class Machine:
     def call(self, owner: "_RecordProxy", name: str, *arguments: object) -> Any:
         record = owner.type
         if record not in self._exports:
-            self._exports[record] = self._instance(_kernel(record))
+            self._exports[record] = self._instance(kernel(record))
         parameters, result = translator.signature(getattr(record, name))
         numbers = list(map(self._number, (owner, *arguments), parameters.values()))
         fuel = int(min(max(self.budget.left, 0) * FUEL_PER_WORK, 2**62))

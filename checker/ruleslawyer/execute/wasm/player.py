@@ -5,7 +5,15 @@ A turn is kept as its move, its number of decisions and those decisions.
 
 from ruleslawyer.execute.wasm import runtime
 from ruleslawyer.execute.wasm.kernel import Bytes, Longs, Record, clear, copy, imported, lowest_bit
-from ruleslawyer.execute.wasm.runtime import MOST_DECISIONS, PAUSED, RUNNING, hashed, here, registers
+from ruleslawyer.execute.wasm.runtime import (
+    MOST_DECISIONS,
+    PAUSED,
+    RUNNING,
+    copy_words,
+    hashed,
+    here,
+    registers,
+)
 from ruleslawyer.ir.layout import ACTION_SHIFT
 from ruleslawyer.model.code import PLAYING, STOPPED
 
@@ -50,7 +58,7 @@ class Player(Record):
         self.leads = Longs(_LEAD_WORDS)
 
     def stand(self, record: Bytes, node: int) -> None:
-        copy(here, record, registers.size)
+        copy_words(here, record, registers.size)
         registers.epoch += 1
         self.node = node
         self.length = 0

@@ -93,8 +93,7 @@ class Program:
             inner = replace(cx, site=claim.site, exit=writer.fresh("l"))
             # As a call, one that reads nothing is worked out only once.
             called = c.Call(claim.condition.type, c.Routine("claim", (), (), claim.condition), ())
-            tested = writer.when(writer.test(called, inner), "", writer.mark(Check("violation", claim.site))
-            )
+            tested = writer.when(writer.test(called, inner), "", writer.mark(Check("violation", claim.site)))
             steps.append(f"block {inner.exit} {tested} end {writer.unless_stopped(writer.caught(), cx)}")
         writer.define(cx.function, "\n".join(steps), export="check_claims")
 

@@ -11,6 +11,7 @@ LOW, HIGH, EVEN = range(3)  # the moods of a lucky roll
 MOST_DECISIONS = 1 << 16  # in one move
 LISTED = 24  # options of a decision that are remembered, so that the others can be tried
 _MOST_CLASHES = 1024
+_SHORT = 96  # bytes
 _SET_SLOTS, _SET_WORDS = 1 << 16, 1 << 22
 
 
@@ -117,6 +118,17 @@ def hashed(record: Bytes, size: int) -> int:
     for n in range(size >> 3):
         bits = mixed(bits, words[n])
     return mixed(bits, 1)
+
+
+def copy_words(to: Bytes, source: Bytes, size: int) -> None:
+    """`size` is a multiple of 8. A loop beats the built-in copy for the few words of a small game."""
+    if size > _SHORT:
+        copy(to, source, size)
+        return
+    ours = Longs.at(to.address)
+    theirs = Longs.at(source.address)
+    for n in range(size >> 3):
+        ours[n] = theirs[n]
 
 
 def are_equal(one: Bytes, other: Bytes, size: int) -> int:

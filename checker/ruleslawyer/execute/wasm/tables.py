@@ -1,7 +1,7 @@
 """Containers for kernels."""
 
-from ruleslawyer.execute.wasm.kernel import Bytes, Ints, Longs, Record, clear, copy, shifted
-from ruleslawyer.execute.wasm.runtime import are_equal, hashed, here, mixed, registers
+from ruleslawyer.execute.wasm.kernel import Bytes, Ints, Longs, Record, clear, shifted
+from ruleslawyer.execute.wasm.runtime import are_equal, copy_words, hashed, here, mixed, registers
 
 _FIRST_SLOTS = 64
 _NUMBER_BITS = 26  # of a slot; the rest are bits of the hash, which spare most comparisons
@@ -49,7 +49,7 @@ class Table(Record):
         number = self.count
         if number == self.capacity or self.get(number).address + size > self.data.address + self.room:
             return -1
-        copy(self.get(number), entry, size)
+        copy_words(self.get(number), entry, size)
         if not self.width:
             self.starts[number + 1] = self.starts[number] + (size >> 3)
         self.slots[slot] = tag << _NUMBER_BITS | number + 1

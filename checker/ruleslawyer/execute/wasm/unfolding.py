@@ -2,7 +2,7 @@
 
 from ruleslawyer.execute.wasm.kernel import Bytes, Ints, Longs, Record, clear, copy
 from ruleslawyer.execute.wasm.player import Player
-from ruleslawyer.execute.wasm.runtime import MOST_DECISIONS, here, registers
+from ruleslawyer.execute.wasm.runtime import MOST_DECISIONS, copy_words, here, registers
 from ruleslawyer.execute.wasm.tables import Table
 
 SINK = -1  # the target of a play that stops; a position is its number, and pause n is -2 - n
@@ -87,7 +87,7 @@ class Unfolding(Record):
 
     def resume(self, pause: int, edge: int) -> None:
         size = self.pauses.size(pause)
-        copy(here, self.pauses.get(pause), size)
+        copy_words(here, self.pauses.get(pause), size)
         registers.epoch += 1
         registers.saved = (size - registers.size) >> 3
         registers.resuming = 1
