@@ -15,6 +15,7 @@ from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game, Position, Question, Settings
 from ruleslawyer.parameters.choices import Cube, Setups
 from ruleslawyer.search.guide import Guide
+from ruleslawyer.search.operators import Operators
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.steps import System
 
@@ -111,6 +112,10 @@ class Bench:
         if key not in self._systems:
             self._systems[key] = System(self.game, *key)
         return self._systems[key]
+
+    @cached_property
+    def operators(self) -> Operators:
+        return Operators(self.system())
 
     def world(self, settings: Settings) -> World:
         return World(self.program, settings)

@@ -31,7 +31,6 @@ from ruleslawyer.results import UNKNOWN, Attempt
 from ruleslawyer.search.arena import Arena
 from ruleslawyer.search.directed import Directed
 from ruleslawyer.search.guide import Guide
-from ruleslawyer.search.heuristic import heuristic_for
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.expressions import TooLarge
 
@@ -149,7 +148,7 @@ class Reach:
         if not self.searching:
             return _Searched()
         with suppress(Unsupported), bench.arena(guide, work, self.rng) as arena:
-            directed, root = Directed(arena, bench.system()), arena.plant(world.settings, start)
+            directed, root = Directed(arena, bench.operators), arena.plant(world.settings, start)
             arena.stepper.is_strict = 1
             with suppress(OverBudget):
                 if guide.progress:
@@ -157,9 +156,7 @@ class Reach:
                         self._venues(arena, cube) if self._is_legend(goal) else [root], work
                     )
                 else:
-                    directed.steer(
-                        heuristic_for(bench.system(), goal, bench.setups.pinning(bench.world(world.settings)))
-                    )
+                    directed.aim(bench.operators.condition(goal), [root], world.settings)
                     directed.by_rules([root], work)
             self._charge(work - arena.left + 0.01)
             settings, nodes = arena.position(root)[1], arena.sample(_SAMPLES)
@@ -172,7 +169,7 @@ class Reach:
                 found,
                 read,
                 arena.stepper.positions,
-                [] if found else list(map(arena.trace, directed.best[:20])),
+                [] if found else directed.best[-20:] if guide.progress else directed.best[-1:],
             )
         return _Searched()
 
@@ -218,6 +215,7 @@ class Reach:
         first, position = steps[1].position, steps[-1].position
         changed = narration.facts(bench.game, position, (n for n, x in enumerate(position) if x != first[n]))
         holds = t.Valuation(system.numbered(position, trace.settings))
-        parts = heuristic_for(system, goal, bench.setups.pinning(world)).parts
+        pin = bench.setups.pinning(world)
+        parts = t.conjuncts(pin(bench.operators.condition(goal)))
         unmet = filter(None, (narration.phrase(system, part) for part in parts if not holds(part)))
         return Attempt(narration.hinted(world, "day", position), len(trace.turns) - 1, changed, tuple(unmet))

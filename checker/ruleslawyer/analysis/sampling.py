@@ -22,7 +22,6 @@ from ruleslawyer.parameters.classes import classes
 from ruleslawyer.results import Estimate
 from ruleslawyer.search.directed import Directed
 from ruleslawyer.search.guide import Guide
-from ruleslawyer.search.heuristic import heuristic_for
 from ruleslawyer.search.sampling import LONGEST_PLAY, Sampler
 
 _SAMPLING_WORK = 400_000
@@ -44,11 +43,11 @@ def estimate(bench: Bench, goal: c.Expr, case: Case, effort: float) -> Estimate 
         return None
     (world, start), guide = found, Guide.to(bench.game, goal)
     with suppress(Unsupported, OverBudget), bench.arena(guide, 2 * effort, rng) as arena:
-        Directed(arena, bench.system()).steer(
-            heuristic_for(bench.system(), goal, bench.setups.pinning(world))
-        )
-        sampler = arena.machine.new(Sampler, arena.stepper, bool(guide.progress))
         root, plays = arena.plant(world.settings, start), _FEWEST_PLAYS
+        directed = Directed(arena, bench.operators)
+        if not guide.progress:
+            directed.aim(bench.operators.condition(goal), [root], world.settings)
+        sampler = arena.machine.new(Sampler, arena.stepper, bool(guide.progress))
         while plays and sampler.plays < _MOST_PLAYS:
             before = arena.left
             sampler.play(root, plays)

@@ -14,7 +14,6 @@ from ruleslawyer.model.parts import Check
 from ruleslawyer.parameters.venues import settings_allowing
 from ruleslawyer.search.directed import Directed
 from ruleslawyer.search.guide import Guide
-from ruleslawyer.search.heuristic import heuristic
 
 _ROAMING = 0.12  # of work, from the situation on
 _RULE_TRIES = 3  # settings, for a search that no hint steers
@@ -33,9 +32,7 @@ def visit(
     guide, system = Guide(goal, steering[attempt % 2]), bench.system()
     with bench.arena(guide, work + _ROAMING, rng) as arena:
         tester, condition = Tester(bench, arena, checks, known), system.holds(hint.expr)
-        directed, limit = Directed(arena, system), arena.limit(work)
-        if not guide.progress:
-            directed.steer(heuristic(system, condition))
+        directed, limit = Directed(arena, bench.operators), arena.limit(work)
         worlds = map(bench.world, settings_allowing(bench.setups, condition, rng))
         roots = (arena.plant(world.settings, x) for world in worlds if (x := bench.start(world)) is not None)
         with suppress(OverBudget):
@@ -46,6 +43,7 @@ def visit(
                 if guide.progress:
                     directed.by_hints([root], arena.left - limit, 1 + number)
                 else:
+                    directed.aim(bench.operators.condition(hint.expr), [root])
                     directed.by_rules([root], min(work / _RULE_TRIES, arena.left - limit))
                 yield from tester.drain()
                 if not arena.goes_on(limit):

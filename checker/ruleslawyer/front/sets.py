@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from ruleslawyer import limits
 from ruleslawyer.errors import RulesError, refusal
-from ruleslawyer.front.size import GiveUp
 from ruleslawyer.front.constants import is_fixed
 from ruleslawyer.front.demands import Demands
 from ruleslawyer.front.parser import Syntax
+from ruleslawyer.front.size import GiveUp
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.types import NOTHING, Sort, Type, set_union

@@ -2,31 +2,84 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import count
 
+from ruleslawyer.execute.trace import Trace
+from ruleslawyer.execute.wasm.transfer import unpacked
+from ruleslawyer.model.game import Settings
 from ruleslawyer.search.arena import Arena
 from ruleslawyer.search.beam import Beam, Layers
-from ruleslawyer.search.formulas import heuristic_module
-from ruleslawyer.search.heuristic import Heuristic
+from ruleslawyer.search.formulas import ROOM
+from ruleslawyer.search.heuristic import Weights, heuristic
+from ruleslawyer.search.landmarks import MET, Landmarks, Regression
+from ruleslawyer.search.operators import Operators
+from ruleslawyer.search.statistics import Statistics
 from ruleslawyer.search.width import Width
 from ruleslawyer.symbolic import terms as t
-from ruleslawyer.symbolic.steps import System
 
 _HEATS = 0.35  # the part of a race's work that goes into picking the best
-_WIDTH_SHARE = 0.8
-_BATCH = 100  # expansions
+_BATCH = 50  # expansions
+_PAIRS = 150  # of positions, to learn from which facts come easily
+_SCOUTING = 0.03  # of work
+_FIRST_TRY, _GROWTH = 0.06, 1.3  # of work
+_PYTHON_WORK = 4e-6  # for each term that the regression looks at
+_COMPILING_WORK = 3e-5  # and for each landmark
 
 
 class Directed:
     """Searches in one arena, one after another. `heard` is called between batches, and says whether to go on."""
 
-    def __init__(self, arena: Arena, system: System, heard: Callable[[], bool] = lambda: True) -> None:
-        self.arena, self.system, self.heard = arena, system, heard
-        self.best: list[int] = []  # the best nodes of the last search: one for each day, or the nearest
-        self.steer(Heuristic([], t.FALSE, t.FALSE))
+    def __init__(self, arena: Arena, operators: Operators, heard: Callable[[], bool] = lambda: True) -> None:
+        self.arena, self.operators, self.system, self.heard = arena, operators, operators.system, heard
+        self.best: list[Trace] = []  # of the last search: to its best position of each day, or of each try
+        self._room = arena.machine.allocate(ROOM)
+        self._landmarks = Landmarks(MET)
+        self._regression: Regression | None = None
+        self._steer(Weights())
 
-    def steer(self, heuristic: Heuristic) -> None:
-        module = heuristic_module(self.system, self.arena.layout, heuristic.distance, heuristic.landmarks)
-        self.arena.machine.link("heuristic", module)
+    def aim(self, goal: t.Term, nodes: Sequence[int], settings: Settings | None = None) -> None:
+        """Derives the landmarks. The first aim learns from play near the `nodes`, under the `settings` alone."""
+        arena, system = self.arena, self.system
+        if self._regression is None:
+            kept = arena.tree.count
+            self._by_width(nodes, arena.limit(_SCOUTING))
+            near = [*nodes, *range(kept, arena.tree.count)]
+            records = arena.tree.sample(arena.nodes(near), len(near), _PAIRS)
+            if not arena.stepper.found:
+                arena.tree.count = kept
+            samples = [unpacked(arena.machine, records, n) for n in range(2 * arena.tree.sampled)]
+            numbers = system.numbered(system.game.blank, settings) if settings is not None else {}
+            pins = {x: t.const(numbers[x]) for x in system.parameters if x in numbers}
+            self._regression = Regression(self.operators, Statistics(system, samples), pins)
+        before = self._regression.work
+        self._landmarks = self._regression.landmarks(goal)
+        arena.machine.budget.left -= min(arena.left / 2, (self._regression.work - before) * _PYTHON_WORK)
+        self._steer(Weights())
+
+    def _steer(self, weights: Weights) -> None:
+        arena = self.arena
+        arena.machine.link(
+            "heuristic", heuristic(self.system, arena.layout, self._room, self._landmarks, weights)
+        )
+        arena.machine.budget.left -= 0.003 + _COMPILING_WORK * len(self._landmarks.every)
+
+    def _weights(self, number: int) -> Weights:
+        """The first tries go straight for the goal. Later ones mind the time and lay in stores, more or less."""
+        rng, system = self.arena.rng, self.system
+        if number < 2 or self._regression is None:
+            return Weights(seed=number)
+        haste, thrift = rng.choice((0, 0.3, 1, 3)), rng.choice((0, 0.03, 0.1, 0.3, 1))
+        clocks = {}
+        for clock in (system.cells[n] for n in system.game.clock_cells):
+            rises, falls = self._regression.statistics.rises_and_falls(clock)
+            if not (rises and falls) and clock.high > clock.low:
+                clocks[clock] = (-haste if falls else haste) * 20 / (clock.high - clock.low)
+        resources = {
+            one: thrift * rng.random() ** 2
+            for one in self._landmarks.resources
+            if thrift and rng.random() < 0.6
+        }
+        return Weights(clocks, resources, rng.choice((0, 0, 0.3, 1)), rng.getrandbits(32))
 
     @cached_property
     def _layers(self) -> Layers:
@@ -41,19 +94,36 @@ class Directed:
             counted[first:end] = bytes(end - first)
         return self.arena.machine.new(Width, self.arena.stepper, counted)
 
-    def by_width(self, roots: Sequence[int], work: float) -> None:
-        arena, width, limit = self.arena, self._width, self.arena.limit(work)
-        width.begin(arena.nodes(roots), len(roots))
-        self.best = [width.best_node]
+    def by_rules(
+        self, roots: Sequence[int], work: float, tried: Callable[[Trace], object] = lambda _: None
+    ) -> None:
+        """Ever longer tries with other weights, by width and by beam in turn. `tried` gets the best of each."""
+        arena, limit, self.best = self.arena, self.arena.limit(work), []
+        for number in count():
+            if not arena.goes_on(limit) or not self.heard():
+                return
+            if number > 1:
+                self._steer(self._weights(number))
+            kept, share = arena.tree.count, max(limit, arena.limit(_FIRST_TRY * _GROWTH**number))
+            node = self._by_beam(roots, share) if number % 2 else self._by_width(roots, share)
+            self.heard()
+            if arena.stepper.found:
+                return
+            self.best.append(arena.trace(node))
+            arena.tree.count = kept  # what this try has kept is of no use to the next
+            tried(self.best[-1])
+
+    def _by_width(self, roots: Sequence[int], limit: float) -> int:
+        arena, width, varied = self.arena, self._width, self.arena.varied(roots)
+        width.begin(arena.nodes(varied), len(varied))
         while arena.goes_on(limit) and self.heard():
             width.run(_BATCH)
-            self.best = [width.best_node]
+        return width.best_node
 
-    def by_rules(self, roots: Sequence[int], work: float) -> None:
-        limit = self.arena.limit(work)
-        self.by_width(self.arena.varied(roots), _WIDTH_SHARE * work)
+    def _by_beam(self, roots: Sequence[int], limit: float) -> int:
         self._layers.uses_hints = 0
-        Beam(self.arena, self._layers, roots).run(limit)
+        (beam := Beam(self.arena, self._layers, roots)).run(limit)
+        return max(beam.best.values(), default=(0, roots[0]))[1]
 
     def by_hints(self, roots: Iterable[int], work: float, passes: float = float("inf")) -> int:
         """Gives a beam from each root one pass, for part of the work, and the best the rest. Gives its root."""
@@ -67,5 +137,6 @@ class Directed:
                 break
         best = max(tried, key=lambda beam: beam.peak)
         best.run(limit, passes)
-        self.best = [node for _, node in best.best.values()]
+        if passes == float("inf") and not arena.stepper.found:
+            self.best = [arena.trace(node) for _, node in best.best.values()]
         return best.roots[0]

@@ -1,46 +1,58 @@
-"""Terms over a position as a WebAssembly module, which is how a heuristic gets into a search."""
-
-import wasmtime
+"""Terms over a position as WebAssembly text, which is how a heuristic gets into a search."""
 
 from ruleslawyer.execute.wasm import runtime, text
 from ruleslawyer.execute.wasm.function import Function, ModuleWriter
-from ruleslawyer.execute.wasm.program import compiled
 from ruleslawyer.execute.wasm.text import Code, pushed
 from ruleslawyer.ir.layout import Layout
+from ruleslawyer.model.parts import Board
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.steps import System
 from ruleslawyer.symbolic.terms import Term
 
-_KEPT = runtime.here.address - 8  # where `estimate` leaves what `landmarks` gives
+ROOM = 1 << 21  # bytes that a machine keeps free for a heuristic's tables
+_FAR = 30  # steps, to a space that cannot be reached or is none
+_WIDEST_BOARD = 1000
 
 
-def heuristic_module(system: System, layout: Layout, distance: Term, landmarks: Term) -> wasmtime.Module:
-    writer = _TermWriter(system, layout)
-    body = [writer.define_term(term) for term in t.below([distance, landmarks])]
-    body += [text.store("q", _KEPT, 0, writer.names[landmarks]), f"{pushed(writer.names[distance])} return"]
-    writer.define(writer.function, "\n".join(body), 0, export="estimate")
-    writer.define(Function("$landmarks", []), "", text.load("q", _KEPT), export="landmarks")
-    return compiled(writer.text())
+class TermWriter(ModuleWriter):
+    """Writes one function. `lines` work out each term that `term` has been asked for."""
 
-
-class _TermWriter(ModuleWriter):
-    def __init__(self, system: System, layout: Layout) -> None:
-        super().__init__(layout, 0, 0, is_game=False)
-        self.function = Function("$estimate", [])
-        self.names: dict[Term, Code] = {}
+    def __init__(self, system: System, layout: Layout, first_free: int) -> None:
+        super().__init__(layout, 0, first_free, is_game=False)
+        self.function, self.lines, self._limit = Function("$estimate", []), list[str](), first_free + ROOM
+        self._names: dict[Term, Code] = {}
         game = system.game
         self._cells = {term: (game.cells[n].variable, n) for n, term in enumerate(system.cells)}
         self._cells |= {
             term: (game.parameter_cells[n].variable, n) for n, term in enumerate(system.parameters)
         }
 
-    def define_term(self, term: Term) -> str:
-        if term.op == "const":
-            self.names[term] = term.low
-            return ""
-        local = self.function.temporary()
-        self.names[term] = f"local.get {local}"
-        return f"{self._value(term, [pushed(self.names[arg]) for arg in term.args], local)} local.set {local}"
+    def term(self, root: Term) -> Code:
+        for term in t.below([root], self._names):
+            if term.op == "const":
+                self._names[term] = term.low
+            else:
+                local = self.function.temporary()
+                self.lines.append(
+                    f"{self._value(term, [pushed(self._names[x]) for x in term.args], local)} local.set {local}"
+                )
+                self._names[term] = f"local.get {local}"
+        return self._names[root]
+
+    def distance(self, board: Board, one: Term, other: Term) -> str:
+        low, size = board.type.low - 1, board.type.high - board.type.low + 3  # with a space off each end
+        if size > _WIDEST_BOARD or self.end + size * size > self._limit:
+            return "i64.const 1"
+
+        def table() -> int:
+            spaces, known = range(low, low + size), board.all_distances
+            steps = (known.get((a, b)) for a in spaces for b in spaces)
+            return self.table("B", (_FAR if n is None else min(n, 255) for n in steps))
+
+        row, column = (t.clamp(end, low, low + size - 1) for end in (one, other))
+        return text.load(
+            "B", self.once(board, table), self.term(t.add([row, column], [size, 1], -low * size - low))
+        )
 
     def _value(self, term: Term, args: list[str], local: str) -> str:
         match term.op:

@@ -1,65 +1,124 @@
-"""How far a position is from a goal, derived from the goal's own formula."""
+"""How far a position is from a goal: the landmarks' costs added up (as in h-add), as a WebAssembly module."""
 
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from random import Random
 
-from ruleslawyer.model import build
-from ruleslawyer.model import code as c
-from ruleslawyer.search.guide import is_about_winning
-from ruleslawyer.search.needs import counters, needs
-from ruleslawyer.search.outline import is_small
+import wasmtime
+
+from ruleslawyer.execute.wasm import runtime, text
+from ruleslawyer.execute.wasm.function import Function
+from ruleslawyer.execute.wasm.program import compiled
+from ruleslawyer.execute.wasm.text import pushed
+from ruleslawyer.ir.layout import Layout
+from ruleslawyer.search.formulas import TermWriter
+from ruleslawyer.search.landmarks import EASY, Junction, Landmark, Landmarks, Need
 from ruleslawyer.symbolic import terms as t
-from ruleslawyer.symbolic.expressions import TooLarge
 from ruleslawyer.symbolic.steps import System
 from ruleslawyer.symbolic.terms import Term
 
-_UNMET = 1024  # what one part of a goal costs at most
+UNIT = 1 << 14  # what a cost of 1 counts in an estimate
+_NEVER = 1e4  # the cost of what no move can bring about
+_UNPLANNED = 12.0  # that of a hard fact which has not been regressed
+_STEP = 0.5  # across a board
+_TYPICAL = 6.0  # of the ways to move a number by one
+_SWEEPS = 2  # over the graph, which has cycles
+_KEPT = runtime.here.address - 8  # where `estimate` leaves what `landmarks` gives
 
 
 @dataclass(frozen=True)
-class Heuristic:
-    """`distance` is 0 where all `parts` of the goal hold. `landmarks` tells apart which of them do."""
+class Weights:
+    """How a search trades the goal against time and stores. `noise` shakes which way to a fact looks best."""
 
-    parts: list[Term]
-    distance: Term
-    landmarks: Term
-
-
-def heuristic_for(system: System, goal: c.Expr, pinning: t.Substitution) -> Heuristic:
-    """For a goal about winning, the conditions of the rules that win stand in."""
-    try:
-        condition = system.holds(build.either(*system.game.wins) if is_about_winning(goal) else goal)
-    except TooLarge:
-        condition = t.TRUE
-    return heuristic(system, pinning(condition))
+    clocks: dict[Term, float] = field(default_factory=dict)
+    resources: dict[Landmark, float] = field(default_factory=dict)
+    noise: float = 0
+    seed: int = 0
 
 
-def heuristic(system: System, goal: Term) -> Heuristic:
-    known = {*system.cells, *system.parameters}
-    amounts = {system.cells[cell] for state in counters(system.game) for cell in state.cells}
+def heuristic(
+    system: System, layout: Layout, room: int, landmarks: Landmarks, weights: Weights
+) -> wasmtime.Module:
+    """`room` is the address at which its tables may lie."""
+    return compiled(_CostWriter(system, layout, room, landmarks, weights).text())
 
-    @cache
-    def gap(term: Term, wanted: bool) -> Term:
-        if term.op == "not":
-            return gap(term.args[0], not wanted)
-        if term.op in ("and", "or"):
-            gaps = [gap(arg, wanted) for arg in term.args]
-            if (term.op == "and") == wanted:
-                return t.arithmetic("/", t.add(gaps, constant=len(gaps) - 1), t.const(len(gaps)))
-            while len(gaps) > 1:
-                gaps = [*gaps[2:], t.least(*gaps[:2])]
-            return gaps[0]
-        unmet = t.const(_UNMET)
-        # Space 7 is no nearer to space 8 than space 70 is.
-        is_amount = term.op == "eq" and wanted and any(x.op == "add" or x in amounts for x in term.args)
-        if term.op == "le" or is_amount:
-            a, b = term.args
-            apart = t.greatest(t.add([a, b], [1, -1]), t.add([a, b], [-1, 1]))
-            step = max(1, _UNMET // (2 * (apart.high + 1)))
-            unmet = t.add([apart], [step], _UNMET // 2)
-        return t.ite(term, t.FALSE, unmet) if wanted else t.ite(term, unmet, t.FALSE)
 
-    parts = [part for part in t.conjuncts(goal) if is_small(part, known)]
-    means = [part for part in t.conjuncts(needs(system, t.and_(*parts))) if is_small(part, known)]
-    distance = t.add([gap(part, True) for part in (*parts, *means)], [*[16] * len(parts), *[1] * len(means)])
-    return Heuristic(parts, distance, t.add(parts, [pow(3, n, 1 << 40) for n in range(len(parts))]))
+class _CostWriter(TermWriter):
+    def __init__(
+        self, system: System, layout: Layout, room: int, landmarks: Landmarks, weights: Weights
+    ) -> None:
+        super().__init__(system, layout, room)
+        self.rng, self.noise = Random(weights.seed), weights.noise
+        self._costs: dict[Need, str] = {}
+        self._once, self._sweep = list[str](), list[str]()
+        total = [self._cost(landmarks.goal)]
+        total += [
+            f"{self._cost(x)} f64.const 1000 f64.min f64.const {w} f64.mul f64.add"
+            for x, w in weights.resources.items()
+        ]
+        total += [f"{self._real(clock)} f64.const {w} f64.mul f64.add" for clock, w in weights.clocks.items()]
+        near = [
+            x.holds
+            for x in landmarks.every
+            if x in self._costs and x.depth < 3 and x.weight > 0.7 and not x.board
+        ]
+        met = pushed(self.term(t.add(near, [pow(3, n, 1 << 40) for n in range(len(near))])))
+        left, top = self.function.temporary(), self.fresh("l")
+        sweeps = f"i64.const {_SWEEPS} local.set {left} loop {top}\n" + "\n".join(self._sweep)
+        sweeps += f"\nlocal.get {left} i64.const 1 i64.sub local.tee {left} i32.wrap_i64 br_if {top} end"
+        result = f"{' '.join(total)} f64.const {UNIT} f64.mul i64.trunc_sat_f64_s return"
+        body = [*self.lines, *self._once, sweeps, text.store("q", _KEPT, 0, met), result]
+        self.define(self.function, "\n".join(body), 0, export="estimate")
+        self.define(Function("$landmarks", []), "", text.load("q", _KEPT), export="landmarks")
+
+    def _real(self, term: Term) -> str:
+        return f"{pushed(self.term(term))} f64.convert_i64_s"
+
+    def _cost(self, need: Need) -> str:
+        """Instructions that give it. Within a cycle, that is the cost of the sweep before."""
+        if isinstance(need, Junction) and not need.parts:
+            return f"f64.const {0 if need.is_and else _NEVER}"
+        if need not in self._costs:
+            local = self.function.real()
+            self._costs[need] = f"local.get {local}"
+            is_fixed = isinstance(need, Landmark) and need.ways is None
+            if isinstance(need, Landmark) and need.ways:
+                self._once.append(f"{self._unless(need, f'f64.const {_NEVER}')} local.set {local}")
+            elif not is_fixed:
+                self._once.append(f"f64.const {_NEVER} local.set {local}")
+            value = self._joined(need) if isinstance(need, Junction) else self._own(need)
+            (self._once if is_fixed else self._sweep).append(f"{value} local.set {local}")
+        return self._costs[need]
+
+    def _joined(self, junction: Junction) -> str:
+        costs = list(map(self._cost, junction.parts))
+        if junction.is_and:
+            return " ".join([costs[0], *(f"{cost} f64.add" for cost in costs[1:])])
+        if self.noise:
+            costs = [f"{cost} f64.const {1 + self.noise * self.rng.random()} f64.mul" for cost in costs]
+        least, other = self.function.real(), self.function.real()
+        # `f64.min` is slow, since it has to mind what is no number.
+        pick = f"local.tee {other} local.get {least} local.get {other} local.get {least} f64.lt select"
+        return " ".join([costs[0], *(f"local.set {least} {cost} {pick}" for cost in costs[1:])])
+
+    def _unless(self, landmark: Landmark, cost: str) -> str:
+        return f"f64.const 0 {cost} {pushed(self.term(landmark.holds))} i32.wrap_i64 select"
+
+    def _own(self, landmark: Landmark) -> str:
+        ways = (
+            self._cost(landmark.ways)
+            if landmark.ways
+            else f"f64.const {_UNPLANNED if landmark.weight > EASY else 1}"
+        )
+        if landmark.board:
+            steps = (
+                f"{self.distance(landmark.board, *landmark.ends)} f64.convert_i64_s f64.const {_STEP} f64.mul"
+            )
+            return self._unless(landmark, f"{steps} {ways if landmark.ways else 'f64.const 0'} f64.add")
+        if landmark.gap is None or landmark.gap.high <= 1:
+            return self._unless(landmark, f"{ways} f64.const 1 f64.add f64.const {landmark.weight} f64.mul")
+        # Each step counts for more than all its ways, or a search would hold on to the means and never use them.
+        own = self.function.real()
+        nearly = f"{ways} local.tee {own} local.get {own} f64.const {_TYPICAL} f64.add f64.div f64.const 0.8 f64.mul"
+        steps = f"{self._real(landmark.gap)} f64.const 0.8 f64.sub {nearly} f64.add"
+        each = landmark.weight * _TYPICAL * min(1, 3 / landmark.gap.high**0.5)
+        return self._unless(landmark, f"{steps} f64.const {each} f64.mul")

@@ -96,7 +96,8 @@ class RandomWalk(Record):
     def run(self, moves: int) -> None:
         end = self.moves + moves
         while self.moves < end and self.player.lead_length < _ENOUGH_LEADS:
-            self._episode(self._origin(), _EPISODE)
+            node = self._origin()
+            self._episode(node if node < self.tree.count else 0, _EPISODE)  # a search may have dropped it
 
     def play(self, moves: int, longest: int) -> None:
         """Plain random play: every open move is as likely, and nothing is kept."""

@@ -1,7 +1,7 @@
 """The kernels that every search shares: the positions kept, and the ones that follow a position."""
 
 from ruleslawyer.execute.wasm import runtime
-from ruleslawyer.execute.wasm.kernel import Bytes, Ints, Longs, Record, copy, imported
+from ruleslawyer.execute.wasm.kernel import Bytes, Ints, Longs, Record, clear, copy, imported
 from ruleslawyer.execute.wasm.player import SETUP_MOVE, Player, value
 from ruleslawyer.execute.wasm.runtime import LISTED, here, random_below, registers
 from ruleslawyer.execute.wasm.tables import Cells
@@ -10,6 +10,7 @@ from ruleslawyer.model.code import PLAYING
 _LOG_WORDS = 1 << 23
 _SAMPLED = 6  # outcomes of a move that has too many to list
 _SCRIPT_WORDS = 64
+_SAMPLED_PLAY = 24  # moves
 _MOST_STIRRED = 400  # cells
 
 
@@ -59,6 +60,7 @@ class Tree(Record):
     capacity: int
     line: Longs
     line_root: int
+    sampled: int
 
     def __init__(self, player: Player, free: Cells, capacity: int) -> None:
         self.player = player
@@ -128,6 +130,36 @@ class Tree(Record):
             if runtime.allows():
                 copy(start, trial, registers.size)
         return self.plant(start)
+
+    def sample(self, nodes: Ints, count: int, pairs: int) -> Bytes:
+        """So many positions of random play from some of the nodes, each with the one after it."""
+        player = self.player
+        size = registers.size
+        records = Bytes(2 * pairs * size)
+        clashes = registers.clash_count
+        registers.mode = runtime.FAIR
+        self.sampled = 0
+        for _ in range(4 * pairs):
+            node = nodes[random_below(count)]
+            self.visit(node)
+            goes_on = self.parents[node] >= 0 or player.attempt(SETUP_MOVE, registers.taken, 0)
+            for _ in range(_SAMPLED_PLAY):
+                player.look(0)
+                if not goes_on or registers.move_count == 0 or self.sampled == pairs:
+                    break
+                # Each open action is as likely, or one with many arguments would crowd out the rest.
+                registers.move_count = 0
+                while registers.move_count == 0:
+                    runtime.list_moves(random_below(registers.actions))
+                move = registers.moves[random_below(registers.move_count)]
+                copy(records.after(2 * self.sampled * size), here, size)
+                goes_on = player.attempt(move, registers.taken, 0)
+                copy(records.after((2 * self.sampled + 1) * size), here, size)
+                if goes_on and random_below(8) == 0:
+                    self.sampled += 1
+        registers.clash_count = clashes
+        clear(registers.marks, 8 * registers.mark_words)
+        return records
 
     def gather(self, node: int) -> int:
         """Fills `line` with the turns from `line_root` to the node, and gives their length."""

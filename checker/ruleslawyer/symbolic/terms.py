@@ -266,6 +266,15 @@ _REBUILD: dict[str, Callable[..., Term]] = {
 }
 
 
+def rebuilt(term: Term, args: Sequence[Term]) -> Term:
+    """The same operation on other arguments."""
+    if term.op in _REBUILD:
+        return _REBUILD[term.op](*args)
+    if term.op == "add":
+        return add(args, term.data[1], term.data[0])
+    return narrow(args[0], term.low, term.high) if term.op == "narrow" else arithmetic(term.op, *args)
+
+
 class Substitution:
     """Rewrites terms with other terms in place of variables, remembering what it has rewritten."""
 
@@ -285,14 +294,10 @@ class Substitution:
             return done[root]
         for term in below([root], done):
             args = [done[arg] for arg in term.args]
-            if term.op in _REBUILD:
-                done[term] = _REBUILD[term.op](*args)
-            elif term.op == "add":
-                done[term] = add(args, term.data[1], term.data[0])
-            elif term.op == "narrow":
+            if term.op == "narrow":
                 done[term] = self._narrowing(args[0], term.low, term.high)
             elif args:
-                done[term] = arithmetic(term.op, *args)
+                done[term] = rebuilt(term, args)
             else:
                 done[term] = self._replace(term) if term.op == "var" else term
         return done[root]

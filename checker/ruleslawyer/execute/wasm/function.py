@@ -41,7 +41,12 @@ class Function:
     parameters: list[str]
     declared: list[str] = field(default_factory=list)
     locals: dict[c.Local, str] = field(default_factory=dict)
+    reals: list[str] = field(default_factory=list)
     exit = "$exit"
+
+    def real(self) -> str:
+        self.reals.append(f"$f{len(self.reals)}")
+        return self.reals[-1]
 
     def temporary(self) -> str:
         self.declared.append(f"$v{len(self.declared)}")
@@ -79,6 +84,7 @@ class ModuleWriter:
         head += [f"(param {name} i64)" for name in function.parameters]
         head += [] if result is None else ["(result i64)"]
         head += [f"(local {name} i64)" for name in function.declared]
+        head += [f"(local {name} f64)" for name in function.reals]
         after = "" if result is None else pushed(result)
         self._parts.append(
             f"(func {function.name} {' '.join(head)}\nblock {function.exit}\n{body}\nend {after})"

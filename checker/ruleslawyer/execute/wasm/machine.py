@@ -65,7 +65,7 @@ class Machine:
         self._store.close()
 
     def link(self, name: str, module: wasmtime.Module) -> None:
-        """Puts a module that has no tables in place of the one of that name."""
+        """Puts a module in place of the one of that name."""
         self._exports[name] = self._instance(module)
         for record in [key for key in self._exports if isinstance(key, type)]:
             if name in _imported_by(record):
@@ -78,16 +78,16 @@ class Machine:
     def new(self, record: Callable[..., R], *arguments: object) -> R:
         """Where an array is wanted, any sequence of numbers will do."""
         assert isinstance(record, type)
-        made = _RecordProxy(self, record, self._allocate(8 * len(fields(record))))
+        made = _RecordProxy(self, record, self.allocate(8 * len(fields(record))))
         self.call(made, "__init__", *arguments)
         return cast(R, made)
 
     def array(self, type_: type[A], values: Iterable[int]) -> A:
         data = array(type_.letter, values).tobytes()
-        self.write(address := self._allocate(len(data)), data)
+        self.write(address := self.allocate(len(data)), data)
         return cast(A, _ArrayProxy(self, type_, address))
 
-    def _allocate(self, size: int) -> int:
+    def allocate(self, size: int) -> int:
         start = self.registers.heap
         self.registers.heap = end = start + size + 15 & -16
         if (missing := end // _PAGE + 1 - self._memory.size(self._store)) > 0:

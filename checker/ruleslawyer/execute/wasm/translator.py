@@ -10,7 +10,7 @@ from itertools import count
 from typing import Any, get_type_hints
 
 from ruleslawyer.execute.wasm import text
-from ruleslawyer.execute.wasm.kernel import Array, Pointer, Record, fields
+from ruleslawyer.execute.wasm.kernel import Array, Pointer, fields
 from ruleslawyer.execute.wasm.runtime import allocate
 
 Function = Callable[..., Any]
@@ -119,11 +119,11 @@ class _Writer:
 
     def _for(self, target: ast.expr, bounds: list[ast.expr], body: list[ast.stmt]) -> str:
         first, stop, *step = [ast.Constant(0), *bounds] if len(bounds) == 1 else bounds
-        by, end = ast.literal_eval(step[0]) if step else 1, self._temporary()
-        start = f"{self._value(stop)} local.set {end} {self._store(target, self._typed(first))}"
-        test = f"{self._value(target)} local.get {end} i64.{'lt_s' if by > 0 else 'gt_s'}"
-        advance = self._statement(ast.AugAssign(target, ast.Add(), ast.Constant(by)))  # type: ignore[arg-type]
-        return f"{start} {self._loop(test, body, advance)}"
+        by, counter, end = ast.literal_eval(step[0]) if step else 1, self._temporary(), self._temporary()
+        start = f"{self._value(first)} local.set {counter} {self._value(stop)} local.set {end}"
+        bind = self._store(target, (f"local.get {counter}", int))
+        test = f"{bind} local.get {counter} local.get {end} i64.{'lt_s' if by > 0 else 'gt_s'}"
+        return f"{start} {self._loop(test, body, f'local.get {counter} i64.const {by} i64.add local.set {counter}')}"
 
     def _loop(self, test: str, body: list[ast.stmt], advance: str) -> str:
         self._loops.append(n := next(self._numbers))

@@ -1,0 +1,216 @@
+"""The moves as a planner sees them: each thing that a move may write or meet, with the condition for it.
+
+The conditions stay close to the text, and small. They only ever steer a search, so they need not be exact:
+a fault stops nothing, one round stands for a loop, and what a branch writes is read as if it were not yet so.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+from ruleslawyer.model import build
+from ruleslawyer.model import code as c
+from ruleslawyer.model.analysis import effects
+from ruleslawyer.model.game import Action
+from ruleslawyer.model.parts import Check, CheckKind, Variable
+from ruleslawyer.search.relaxation import given
+from ruleslawyer.symbolic import terms as t
+from ruleslawyer.symbolic import values as v
+from ruleslawyer.symbolic.expressions import TooLarge
+from ruleslawyer.symbolic.statements import Executor
+from ruleslawyer.symbolic.steps import System
+from ruleslawyer.symbolic.terms import FALSE, TRUE, Term
+
+_FUEL = 1000
+_SMALL = 20  # terms
+_MOST_MOVES = 64  # of one action, up to which each is asked to be closed
+
+
+class Write(NamedTuple):
+    condition: Term
+    indices: Sequence[Term]
+    value: Term
+
+
+def is_choice(term: Term) -> bool:
+    """Whether it stands for an argument, a member of a loop, or something that is picked or drawn."""
+    return term.op == "var" and term.data[0].startswith("c")
+
+
+class Operators:
+    """Each action is read once, when it is first asked about."""
+
+    def __init__(self, system: System) -> None:
+        self.system, self.game = system, system.game
+        self.thresholds: set[Term] = set()
+        self._sketches: dict[Action, _Sketch] = {}
+
+    def _sketch(self, action: Action) -> "_Sketch":
+        if action not in self._sketches:
+            sketch = self._sketches[action] = _Sketch(self.system)
+            with suppress(TooLarge):
+                sketch.open(action)
+                sketch.mark(Check("dead", action.site))
+                sketch.run(action.routine.body)
+            self.thresholds |= sketch.thresholds
+        return self._sketches[action]
+
+    def writes(self, variable: Variable) -> Iterator[Write]:
+        for action in self.game.actions:
+            found = effects(action)
+            if variable in found.writes or found.ends and variable is self.game.states[0]:
+                yield from self._sketch(action).writes[variable]
+
+    def condition(self, expr: c.Expr) -> Term:
+        with suppress(TooLarge):
+            return _Sketch(self.system).value(expr)
+        return TRUE
+
+    def meeting(self, check: Check, numbers: Sequence[int]) -> Term:
+        """For the check to be met in one of the steps. A contradiction is met with any set of rules."""
+        if check.kind == "stuck":
+            return t.and_(*map(self._closed, self.game.actions))
+        if check.kind in ("wording", "unprinted", "unbounded"):
+            check = check._replace(kind="loop" if check.kind == "unbounded" else "wording")
+        sketches = [self._sketch(self.game.actions[number]) for number in numbers if number >= 0]
+        return t.or_(*(way for sketch in (*sketches, self._look) for way in sketch.marks.get(check, ())))
+
+    @cached_property
+    def _look(self) -> "_Sketch":
+        sketch = _Sketch(self.system)
+        with suppress(TooLarge):
+            for claim in self.game.claims:
+                sketch.site = claim.site
+                sketch.mark(Check("violation", claim.site), t.not_(sketch.value(claim.condition)))
+            sketch.call(self.game.endings, [])
+        return sketch
+
+    @cached_property
+    def _guards(self) -> dict[Action, tuple[Term, list[Term]]]:
+        guards = {}
+        for action in self.game.actions:
+            sketch = _Sketch(self.system)
+            with suppress(TooLarge):
+                sketch.open(action)
+            guards[action] = sketch.path, [sketch.locals[one] for one in action.routine.parameters]
+        return guards
+
+    @cached_property
+    def routine(self) -> set[Term]:
+        """What many actions ask for. That is the machinery of turns, and no step on the way to anything."""
+        asked = Counter(part for guard, _ in self._guards.values() for part in t.conjuncts(guard))
+        return {part for part, times in asked.items() if times >= max(4, len(self._guards) / 4)}
+
+    def _closed(self, action: Action) -> Term:
+        guard, arguments = self._guards[action]
+        domains = [one.data[1] if one.op == "var" else [one.low] for one in arguments]
+        if prod(map(len, domains)) > _MOST_MOVES:
+            shared = [part for part in t.conjuncts(guard) if not any(map(is_choice, t.variables(part)))]
+            return t.not_(t.and_(*shared)) if shared else TRUE
+        moves = (dict(zip(arguments, map(t.const, move), strict=True)) for move in product(*domains))
+        return t.and_(*(t.not_(given(guard, move, {})) for move in moves))
+
+
+class _Sketch(Executor):
+    def __init__(self, system: System) -> None:
+        super().__init__(system.executor(system.cells).store, (), _FUEL)
+        self.writes: dict[Variable, list[Write]] = defaultdict(list)
+        self.thresholds: set[Term] = set()  # tests of what the move itself may just have changed
+        self._changed: set[Term] = set()
+        self._game, self._position, self._choices = system.game, dict(self.store), 0
+
+    def open(self, action: Action) -> None:
+        self.site = action.site
+        self.locals = {local: self._choice(local) for local in action.routine.parameters}
+        is_joined = isinstance(action.guard, c.Logic) and action.guard.operator == "and"
+        for part in action.guard.operands if is_joined else [action.guard]:  # type: ignore[attr-defined]
+            self.path = t.and_(self.path, self.value(part))
+
+    def _choice(self, local: c.Local) -> Term:
+        self._choices += 1
+        return t.variable(f"c{self._choices}", v.codes(local.type))
+
+    def fault(self, kind: CheckKind, condition: Term) -> None:
+        self.mark(Check(kind, self.site), condition)
+
+    def value(self, expr: c.Expr) -> Term:
+        match expr:
+            case c.Distance():
+                return self.oracle(expr, v.codes(expr.type))
+            case c.Read(variable=variable) if variable.is_parameter:
+                self.mark(Check("wording", variable.site))
+            case c.Compare(left=c.Status(), operator="==", right=c.Const(value=c.PLAYING)):
+                return TRUE
+            case c.Compare(left=c.Status(), operator="==", right=c.Const(value=c.WON)):
+                ended = self.store[self._game.states[0]][0]
+                is_written = any(effects(action).ends for action in self._game.actions)
+                by_move = t.eq(ended, t.const(c.WON)) if is_written else FALSE
+                return t.or_(self.value(build.either(*self._game.wins)), by_move)
+        return super().value(expr)
+
+    def _statement(self, node: c.Statement) -> None:
+        match node:
+            case c.Assign(target=target):
+                value, variable = self.any(node.value, target.type), target.variable
+                indices = list(map(self.value, target.indices))
+                self.writes[variable].append(Write(self.path, indices, value))
+                if all(index.op == "const" for index in indices):
+                    super()._statement(node)
+            case c.End():
+                self.writes[self._game.states[0]].append(Write(self.path, (), t.const(node.status)))
+            case _:
+                super()._statement(node)
+
+    def _fork(
+        self, condition: Term, then: Callable[[], object], otherwise: Callable[[], object] = tuple
+    ) -> None:
+        before, path = dict(self.store), self.path
+        for part in t.conjuncts(condition):
+            if part.weight < _SMALL and not self._changed.isdisjoint(t.variables(part)):
+                self.thresholds.add(part)
+        super()._fork(condition, then, otherwise)
+        self.path = path
+        for variable, cells in self.store.items() if condition.op != "const" else ():
+            if cells is not before[variable]:
+                triples = list(zip(cells, before[variable], self._position[variable], strict=True))
+                self._changed.update(own for new, old, own in triples if new is not old)
+                self.store[variable] = tuple(old if new is old else own for new, old, own in triples)
+
+    def _for(self, node: c.For) -> None:
+        found = effects(node)
+        if not found.writes and not found.ends:
+            return super()._for(node)
+        member = self.locals[node.local] = self._choice(node.local)
+        is_member = self.value(c.Member(build.TRUE.type, node.local, node.among))
+        self._along(node, partial(self._fork, is_member, partial(self.run, node.body)))
+        return None if member.op == "const" else self._forget_uses(member)
+
+    def _forget_uses(self, member: Term) -> None:
+        """What the round has written for one member does not hold of the loop as a whole."""
+        for variable, cells in self.store.items():
+            if cells is not self._position[variable]:
+                pairs = zip(cells, self._position[variable], strict=True)
+                self.store[variable] = tuple(own if member in t.variables(x) else x for x, own in pairs)
+
+    def _while(self, node: c.While, number: int = 0, limit: int | None = None) -> None:
+        goes_on = self._goes_on(node)
+        self.mark(Check("loop", node.site), goes_on)
+        self._along(node, partial(self._fork, goes_on, partial(self.run, node.body)))
+
+    def _pick(self, node: c.Decision, open_: v.SetValue, odds: tuple[Term, ...] = ()) -> None:
+        picked, type_ = self._choice(node.local), node.local.type
+        options = (t.and_(v.equals(picked, type_, value), is_open) for value, is_open in open_.items())
+        self.locals[node.local], self.path = picked, t.and_(self.path, t.or_(*options))
+
+    def _two_alike(self, node: c.Select) -> Term:
+        return TRUE
+
+    def _reorder(self, node: c.Reorder) -> None:
+        members = self.set(node.among)
+        for pair, check in node.pairs.items():
+            held = [members.get(member, FALSE) for member in pair or ()]
+            self.mark(check, t.and_(*held) if pair else t.le(t.const(2), t.add(members.values())))
