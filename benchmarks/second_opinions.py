@@ -26,12 +26,12 @@ import ruleslawyer
 from peers import prism, promela
 from peers.formulas import TooLong
 from random_games.generator import random_folder
+from ruleslawyer.analysis.ask import ask
 from ruleslawyer.api import Rules
 from ruleslawyer.bench import Bench
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game, Question, Settings
-from ruleslawyer.analysis.ask import ask
 from ruleslawyer.schedule.effort import Effort
 
 _GOALS, _GOALS_COMPARED = 40, 10

@@ -5,9 +5,9 @@ from pathlib import Path
 from textwrap import dedent
 
 from ruleslawyer import load
-from ruleslawyer.api import typed
-from ruleslawyer.analysis.check import check
 from ruleslawyer.analysis.ask import ask
+from ruleslawyer.analysis.check import check
+from ruleslawyer.api import typed
 from ruleslawyer.schedule.effort import ENGINES, Effort
 
 AT_FULL_SIZE = ("search", "z3")
@@ -24,8 +24,9 @@ def checked(text, engines=ENGINES, only=None, **options):
     return check(rules.game, list(rules.saved.values()), Effort(workers=0, engines=engines), only)
 
 
-def answered(text, question, engines=ENGINES, **options):
-    return ask(typed(game(text, **options), question), Effort(workers=0, engines=engines))
+def answered(text, question, engines=ENGINES, scale=1, seed=0, **options):
+    effort = Effort(workers=0, engines=engines, scale=scale)
+    return ask(typed(game(text, **options), question), effort, seed)
 
 
 def faults(result):

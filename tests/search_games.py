@@ -1,15 +1,4 @@
-"""Small games whose wins lie far too deep for blind play, and a search of them with counted work."""
-
-from functools import partial
-from random import Random
-
-from inline import game
-from ruleslawyer.bench import Bench
-from ruleslawyer.execute.python.replay import end_of
-from ruleslawyer.explain.caveats import asking
-from ruleslawyer.search.guides import guide_to
-from ruleslawyer.search.seek import after_setup, seek
-from ruleslawyer.search.successors import Stepper
+"""Small games whose wins lie far too deep for blind play."""
 
 POST = """
     type Space = 0..39
@@ -101,15 +90,3 @@ CLIMB = """
     hint day day
     hint progress 10 * height - day
 """
-
-
-def searched(text, work, seed=0):
-    """The world, the result of a search for a win, and the line if there is one, which must replay."""
-    bench, rng = Bench(game(text).game), Random(seed)
-    world, start = bench.any_world(rng)
-    stepper, is_won = Stepper(world, rng), asking(world, bench.game.won)
-    guide = guide_to(bench.setups, world, bench.game.won, is_won)
-    result = seek(stepper, partial(after_setup, stepper, bench.setups, start), guide, work, rng)
-    line = result.found and result.found.line(world.settings)
-    assert line is None or is_won(end_of(world, line))
-    return world, result, line

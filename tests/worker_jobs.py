@@ -1,8 +1,38 @@
-"""Jobs for test_workers.py. A worker has to be able to import them."""
+"""Jobs for the tests of the pool and the queue. A worker has to be able to import them."""
 
 import os
 import sys
 import time
+from functools import partial
+
+from ruleslawyer.bench import Bench
+from ruleslawyer.schedule.effort import Effort, Listener
+from ruleslawyer.schedule.queue import Queue, Task
+
+
+def run(game, jobs, timeout=600, tick=tuple):
+    """Runs the jobs with one worker. Gives their results, the failures, and why it stopped."""
+
+    class Ticker(Listener):
+        def advanced(self, doing, share):
+            tick()
+
+    results = []
+    queue = Queue(partial(Bench, game), Effort(timeout, 1, listener=Ticker()), results.append)
+    for job in jobs:
+        queue.add(0, Task("testing", 1, lambda job=job: job))
+    stopped = queue.run()
+    return results, queue.failures, stopped
+
+
+def give(value, seconds, _):
+    time.sleep(seconds)
+    yield value
+
+
+def give_and_hang(value, _):
+    yield value
+    time.sleep(600)
 
 
 def die(*_):

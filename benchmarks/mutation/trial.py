@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 
 import ruleslawyer
-from ruleslawyer.checks import plan
+from ruleslawyer.analysis.check import check
 from ruleslawyer.analysis.verdicts import Found
 from ruleslawyer.results import NOTES, Answer, Finding
 from ruleslawyer.schedule.effort import Effort
@@ -38,7 +38,7 @@ def _stop_at_a_fault(news: object) -> None:
 def trial(rules: ruleslawyer.Rules, timeout: float | None = None) -> Trial:
     started = time.monotonic()
     try:
-        result = plan.check(rules.game, list(rules.saved.values()), Effort(timeout), heard=_stop_at_a_fault)
+        result = check(rules.game, list(rules.saved.values()), Effort(timeout), heard=_stop_at_a_fault)
     except ruleslawyer.RulesError as error:  # no start is left, or a saved question runs into the fault
         return Trial([f"refused: {error}"], [], round(time.monotonic() - started, 1))
     faults = [_told(finding) for finding in result.findings if _is_fault(finding)]

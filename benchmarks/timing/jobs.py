@@ -13,7 +13,22 @@ _WORLDS = 8
 
 def play(file: str, moves: str) -> object:
     """Random play as `release_play` does it, on this checkout. Returns {"moves": n, "seconds": s}."""
-    raise NotImplementedError("`play` in timing/jobs.py is not written")
+    from ruleslawyer import limits
+    from ruleslawyer.api import load
+    from ruleslawyer.bench import Bench
+    from ruleslawyer.execute.wasm.transfer import cells_of
+    from ruleslawyer.search.guide import Guide
+    from ruleslawyer.search.random_walk import RandomWalk
+
+    sys.setrecursionlimit(limits.STACK)
+    bench, rng = Bench(load(file).game), Random(1)
+    with bench.arena(Guide(), float("inf"), rng) as arena:
+        walk = arena.machine.new(RandomWalk, arena.tree, cells_of(arena.machine, ()), [0])
+        for world, start in filter(None, (bench.any_world(rng) for _ in range(_WORLDS))):
+            walk.add_root(arena.plant(world.settings, start))
+        started = time.perf_counter()
+        walk.play(int(moves), 1 + LONGEST_PLAY)
+        return {"moves": walk.moves, "seconds": time.perf_counter() - started}
 
 
 def release_play(file: str, moves: str) -> object:
@@ -49,12 +64,12 @@ def release_play(file: str, moves: str) -> object:
 def steps(file: str) -> object:
     """Loads and compiles a game, and asks of each fault whether one step from any position can show it."""
     from ruleslawyer import limits
+    from ruleslawyer.analysis.proofs import screen
+    from ruleslawyer.analysis.verdicts import Never
     from ruleslawyer.api import load
     from ruleslawyer.bench import Bench
-    from ruleslawyer.analysis.proofs import prove
-    from ruleslawyer.model.parts import SOFTLOCK, UNWINNABLE
-    from ruleslawyer.analysis.verdicts import Never
     from ruleslawyer.front.parser import parse_fragment
+    from ruleslawyer.model.parts import SOFTLOCK, UNWINNABLE
     from ruleslawyer.schedule import launch
 
     def spent() -> tuple[float, float]:
@@ -68,7 +83,7 @@ def steps(file: str) -> object:
     bench.world(())
     loaded = spent()
     checks = [check for check in game.checks if check.kind != "dead" and check not in (SOFTLOCK, UNWINNABLE)]
-    cleared = [verdict for verdict in prove(checks, [], [], False, 1, bench) if isinstance(verdict, Never)]
+    cleared = [verdict for verdict in screen(checks, [], [], False, 1, bench) if isinstance(verdict, Never)]
     after = spent()
     return {
         "loading": loaded[0] - before[0],

@@ -25,7 +25,7 @@ class Run:
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(tmp_path, monkeypatch, capsys, cache):
     """Runs a command in this process, in a folder that holds the tutorial's files."""
     shutil.copytree(TUTORIAL, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)

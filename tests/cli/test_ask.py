@@ -1,6 +1,6 @@
 import pytest
 
-from ruleslawyer.questions import plan
+from ruleslawyer.schedule.pool import Pool
 
 GAME = "lighthouse.rules"
 
@@ -47,7 +47,7 @@ def test_ctrl_c_leaves_the_answer_unknown(run, monkeypatch):
     def interrupt(*_, **__):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(plan.Pool, "run", interrupt)
+    monkeypatch.setattr(Pool, "advance", interrupt)
     done = run("ask", GAME, "winnable")
     assert done.status == 3 and "unknown" in done.out and "interrupted" in done.out
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from ruleslawyer.checks import plan
 from ruleslawyer.cli import watching
+from ruleslawyer.schedule.pool import Pool
 
 GAME = "lighthouse.rules"
 TIE = """
@@ -121,13 +121,13 @@ def test_a_title_cannot_steer_the_terminal(run, write):
 def test_ctrl_c_prints_what_is_known(write):
     # Progress is told at once, so that the signal can wait for the first verdicts.
     program = (
-        "import signal, sys; from ruleslawyer import cli; from ruleslawyer.cli import options;"
+        "import signal, sys; from ruleslawyer import cli; from ruleslawyer.cli import progress;"
         "signal.signal(signal.SIGINT, signal.default_int_handler);"
-        "options._QUIET_SECONDS = 0; sys.exit(cli.main())"
+        "progress._QUIET_SECONDS = 0; sys.exit(cli.main())"
     )
     command = [sys.executable, "-c", program, "check", write(LONG), "--json", "--workers", "1"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        assert any("checks settled" in line and "(0 of" not in line for line in process.stderr)
+        assert any(line.startswith("Found range-") for line in process.stderr)
         process.send_signal(signal.SIGINT)
         out, err = process.communicate(timeout=60)
     data = json.loads(out)
@@ -159,7 +159,7 @@ def nothing_settled(monkeypatch):
     def interrupt(*_, **__):
         raise KeyboardInterrupt
 
-    return lambda: monkeypatch.setattr(plan.Pool, "run", interrupt)
+    return lambda: monkeypatch.setattr(Pool, "advance", interrupt)
 
 
 def test_an_undecided_check_is_neither_fixed_nor_a_stale_accept(run, write, nothing_settled):
@@ -189,10 +189,10 @@ def test_a_renamed_rule_is_not_called_fixed(run, edit, tie):
 
 
 def test_a_finding_that_was_undecided_is_not_blamed_on_the_revision(run, write, monkeypatch, nothing_settled):
-    working = plan.Pool.run
+    working = Pool.advance
     nothing_settled()
     write(run("check", GAME, "--json").out, "old.json")
-    monkeypatch.setattr(plan.Pool, "run", working)
+    monkeypatch.setattr(Pool, "advance", working)
     against = run("check", GAME, "--against", "old.json", "--json").json["against"]
     assert (len(against["revealed"]), against["broken"]) == (4, [])
 

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from ruleslawyer import RulesError, load
-from ruleslawyer.api import typed
-from ruleslawyer.analysis.check import check
 from ruleslawyer.analysis.ask import ask
+from ruleslawyer.analysis.check import check
+from ruleslawyer.api import typed
 from ruleslawyer.schedule.effort import ENGINES, Effort
 
 HERE = Path(__file__).parent

@@ -4,6 +4,7 @@ from functools import cache
 from random import Random
 
 import ruleslawyer
+from ruleslawyer.analysis.ask import ask
 from ruleslawyer.api import typed
 from ruleslawyer.execute.python.deciders import Dice
 from ruleslawyer.execute.python.program import Program
@@ -11,7 +12,6 @@ from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP
 from ruleslawyer.front.loader import read_game
 from ruleslawyer.model.code import LOST, WON
-from ruleslawyer.analysis.ask import ask
 from ruleslawyer.schedule.effort import Effort
 
 

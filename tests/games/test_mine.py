@@ -1,19 +1,13 @@
 """Liberating the Mine: the cards played out on the table, the saved questions, and Varkur's soft-lock."""
 
-from random import Random
-
 import pytest
 
 import ruleslawyer
 from games import tabletop
-from ruleslawyer.api import typed
-from ruleslawyer.bench import Bench
-from ruleslawyer.checks import playtest
-from ruleslawyer.checks.visits import line_to
-from ruleslawyer.execute.python.replay import trails
-from ruleslawyer.model.code import PLAYING
-from ruleslawyer.prove.softlock import LockProver
 from ruleslawyer.analysis.ask import ask
+from ruleslawyer.analysis.check import check
+from ruleslawyer.analysis.verdicts import Found
+from ruleslawyer.api import typed
 from ruleslawyer.schedule.effort import Effort
 
 
@@ -215,9 +209,11 @@ def test_saved_questions(rules, question, answer):
 
 def test_varkurs_soft_lock_is_played_from_the_set_up_and_proved():
     game = ruleslawyer.load("mine", settings={"discovery": "on_sight", "heroes": 2}).game
-    bench = Bench(game)
-    line = line_to(bench, game.hinted("hopeless")[0], playtest.Tester(bench, (), (), Random(0)), 4)
-    world = bench.world(line.settings)
-    end = trails(world, line)[-1].position
-    assert world.status(end) == PLAYING
-    assert LockProver(bench.system(1, relaxed=True), line.settings, 4).lock(end, by_induction=False)
+
+    def stop_at_it(news):
+        if isinstance(news, Found) and "find_varkur" in news.finding.rules:
+            raise KeyboardInterrupt
+
+    result = check(game, (), Effort(600, workers=0), lambda one: one.kind == "softlock", stop_at_it)
+    [lock] = [found for found in result.findings if "find_varkur" in found.rules]
+    assert (lock.kind, lock.evidence, lock.line.steps[-1].action) == ("softlock", "played", "find_varkur")

@@ -4,12 +4,12 @@ from collections import defaultdict
 from pathlib import Path
 
 from ruleslawyer import RulesError, load
-from ruleslawyer.api import typed
+from ruleslawyer.analysis.ask import ask
 from ruleslawyer.analysis.check import check
+from ruleslawyer.api import typed
 from ruleslawyer.front import rules
 from ruleslawyer.front.parser import parse_file
 from ruleslawyer.front.size import Meter
-from ruleslawyer.analysis.ask import ask
 from ruleslawyer.schedule.effort import ENGINES, Effort
 from ruleslawyer.symbolic import terms
 
@@ -39,7 +39,9 @@ def _effort(engines):
     Beside it Z3 gets the same sliver, which makes it summarise loops and give up on large steps.
     """
     scale = 0.005 if "search" in engines else 1
-    return Effort(workers=0, engines=SETS[engines], scale=scale, backend=engines if engines in BACK_ENDS else None)
+    return Effort(
+        workers=0, engines=SETS[engines], scale=scale, backend=engines if engines in BACK_ENDS else None
+    )
 
 
 def _or_refused(call, *arguments, **options):

@@ -1,9 +1,9 @@
 import pytest
 
 from report_games import HUNT, TOLL, reported
-from ruleslawyer.checks import plan as checks
-from ruleslawyer.report import phrases, plan
-from ruleslawyer.schedule.effort import Effort
+from ruleslawyer.model.game import Game
+from ruleslawyer.report import phrases, schedule
+from ruleslawyer.schedule.effort import Effort, Listener
 
 READING = """
 reading sense = low, high
@@ -38,7 +38,7 @@ def test_an_erratum_that_leaves_the_fault_fails(tmp_path, engines):
 
 
 def test_large_games_ask_z3_first_and_get_the_same_verdicts(tmp_path, monkeypatch):
-    monkeypatch.setattr(plan, "_LIGHT", 0)
+    monkeypatch.setattr(Game, "is_heavy", True)
     text = TOLL + 'erratum bad "." mends contradiction bridge storm:\n    rule storm: toll = 3\n'
     text += 'erratum good "." mends contradiction bridge storm:\n    rule storm: toll = 1\n'
     bad, good = reported(tmp_path, text)[0].errata
@@ -135,7 +135,7 @@ def test_a_check_that_no_engine_settles_verifies_nothing(tmp_path):
 
 @pytest.mark.parametrize("why", ["time ran out", "interrupted"])
 def test_a_stop_after_the_main_check_keeps_its_findings_and_verifies_nothing(tmp_path, monkeypatch, why):
-    effort, check, runs = Effort(workers=0), checks.check, []
+    effort, check, runs = Effort(workers=0), schedule.check, []
 
     def first_only(*arguments):
         if runs:
@@ -144,7 +144,7 @@ def test_a_stop_after_the_main_check_keeps_its_findings_and_verifies_nothing(tmp
         effort.started -= 1000 * (why == "time ran out")
         return runs[0]
 
-    monkeypatch.setattr(checks, "check", first_only)
+    monkeypatch.setattr(schedule, "check", first_only)
     report, _ = reported(tmp_path, HUNT, effort)
     [entry], [erratum] = report.entries, report.errata
     assert (entry.errata, erratum.verdict) == (("scouts_pick",), "undecided")
@@ -165,7 +165,9 @@ def test_a_clash_that_passes_to_a_new_rule_is_not_mended(tmp_path):
 
 
 def test_an_edit_during_the_run_does_not_get_into_the_report(tmp_path):
-    def edit(_):
-        (tmp_path / "game.rules").write_text("half a line")
+    class Editor(Listener):
+        def advanced(self, doing, share):
+            (tmp_path / "game.rules").write_text("half a line")
 
-    assert only_erratum(tmp_path, HUNT, effort=Effort(workers=0, progress=edit)).verdict == "verified"
+    assert only_erratum(tmp_path, HUNT, effort=Effort(workers=0, listener=Editor())).verdict == "verified"
+    assert (tmp_path / "game.rules").read_text() == "half a line"

@@ -10,10 +10,11 @@ import pytest
 import ruleslawyer
 import worker_jobs
 from ruleslawyer import cli
-from ruleslawyer.checks import plan
+from ruleslawyer.analysis import plan
+from ruleslawyer.analysis.check import check
 from ruleslawyer.schedule import pool as workers
 from ruleslawyer.schedule.effort import Effort
-from ruleslawyer.schedule.pool import OutOfTime, Pool
+from ruleslawyer.schedule.queue import INTERRUPTED, OUT_OF_TIME
 
 RULES = 'game "Fähre 渡し"\nstate 金: 0..1 = 0\naction sparen: 金 += 1\n'
 
@@ -30,12 +31,10 @@ def game(path):
 
 
 def test_work_goes_on_after_a_worker_dies_or_fails(game):
-    results = []
-    with Pool(game, 1, 600, tuple) as pool:
-        pool.run([worker_jobs.die, worker_jobs.fail, worker_jobs.describe], results.append)
+    results, failures, _ = worker_jobs.run(game, [worker_jobs.die, worker_jobs.fail, worker_jobs.describe])
     # A forked worker would have inherited pytest; a spawned one has only what it is sent.
-    assert results == [[], ["before"], [("Fähre 渡し", False)]]
-    assert "died with status 9" in pool.failures[0] and "MemoryError" in pool.failures[1]
+    assert results == ["before", ("Fähre 渡し", False)]
+    assert "died with status 9" in failures[0] and "MemoryError" in failures[1]
 
 
 @pytest.mark.parametrize(
@@ -43,22 +42,18 @@ def test_work_goes_on_after_a_worker_dies_or_fails(game):
     [(worker_jobs.die_aloud, "chatter / out of \ufffd memory"), (worker_jobs.Unloadable(), "no_such_solver")],
 )
 def test_a_dead_workers_last_lines_are_told(game, job, words):
-    with Pool(game, 1, 600, tuple) as pool:
-        pool.run([job], list)
-    assert words in pool.failures[0] and len(pool.failures[0]) < 1000
+    _, failures, _ = worker_jobs.run(game, [job])
+    assert words in failures[0] and len(failures[0]) < 1000
 
 
 def test_a_worker_keeps_its_jobs_off_standard_input(game):
-    results = []
-    with Pool(game, 1, 60, tuple) as pool:
-        pool.run([worker_jobs.read_input], results.extend)
+    results, _, _ = worker_jobs.run(game, [worker_jobs.read_input], 60)
     assert results == [b""]
 
 
 def test_a_worker_that_dies_leaves_its_checks_undecided(game, monkeypatch):
-    monkeypatch.setattr(plan, "play_everything", worker_jobs.die)
-    monkeypatch.setattr(Effort, "rounds", lambda *_: iter([1]))
-    result = plan.check(game, [], Effort(workers=1, engines=("exhaustive",)))
+    monkeypatch.setattr(plan, "_job", lambda *_: worker_jobs.die)
+    result = check(game, [], Effort(workers=1, engines=("exhaustive",)))
     assert (result.findings, result.cleared, result.exit_status) == ((), (), 3)
     assert len(result.undecided) == len(game.checks) > 0
     assert any("a worker died" in note for note in result.notes)
@@ -66,24 +61,21 @@ def test_a_worker_that_dies_leaves_its_checks_undecided(game, monkeypatch):
 
 def test_a_worker_that_cannot_start_is_a_failure_and_no_crash(game, monkeypatch):
     monkeypatch.setattr(workers.sys, "executable", "/no/such/python")
-    results = []
-    with Pool(game, 1, 600, tuple) as pool:
-        pool.run([worker_jobs.describe], results.append)
-    assert results == [[]] and "could not start" in pool.failures[0]
+    results, failures, _ = worker_jobs.run(game, [worker_jobs.describe])
+    assert results == [] and "could not start" in failures[0]
 
 
-@pytest.mark.parametrize("stop", [OutOfTime, KeyboardInterrupt])
-def test_a_stopped_run_ends_its_workers(game, monkeypatch, stop):
-    started, popen, results = [], subprocess.Popen, []
+@pytest.mark.parametrize(("stop", "why"), [(TimeoutError, OUT_OF_TIME), (KeyboardInterrupt, INTERRUPTED)])
+def test_a_stopped_run_ends_its_workers(game, monkeypatch, stop, why):
+    started, popen = [], subprocess.Popen
     monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(popen(*a, **k)) or started[-1])
 
     def tick():
         if started:
             raise stop
 
-    with pytest.raises(stop), Pool(game, 1, 600, tick) as pool:
-        pool.run([worker_jobs.hang], results.append)
-    assert results == [[]] and all(process.poll() is not None for process in started)
+    assert worker_jobs.run(game, [worker_jobs.hang], tick=tick) == ([], [], why)
+    assert started and all(process.poll() is not None for process in started)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs named pipes")
@@ -91,9 +83,9 @@ def test_no_worker_outlives_a_command_that_is_killed(path, tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     script = (
         "import atexit, sys; atexit.register(open, sys.argv[2], 'w')\n"  # so a failure cannot hang
-        "import functools, ruleslawyer, ruleslawyer.schedule.pool, worker_jobs\n"
-        "pool = ruleslawyer.schedule.pool.Pool(ruleslawyer.load(sys.argv[1]).game, 1, 60, tuple)\n"
-        "pool.run([functools.partial(worker_jobs.hold_open, sys.argv[2])], print)"
+        "import functools, ruleslawyer, worker_jobs\n"
+        "game = ruleslawyer.load(sys.argv[1]).game\n"
+        "worker_jobs.run(game, [functools.partial(worker_jobs.hold_open, sys.argv[2])], 60)"
     )
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     command = subprocess.Popen([sys.executable, "-c", script, path, pipe], env=environment)

@@ -2,11 +2,8 @@
 
 from random import Random
 
-from inline import game
+from inline import checked, game
 from ruleslawyer.bench import Bench
-from ruleslawyer.checks import playtest
-from ruleslawyer.checks.visits import line_to
-from ruleslawyer.execute.python.replay import end_of
 from ruleslawyer.parameters.venues import plain_settings
 
 
@@ -15,14 +12,14 @@ def test_a_situation_is_sought_under_the_few_settings_that_allow_it():
         option a: 1..6
         option b: 1..6
         state n: 0..50 = 0
-        action up when n < 50:
-            n += 1
+        action up(key: 0..9) when n < 50:
+            n = n + 1 if key == n * 7 % 10 else 0
+        rule elsewhere: always not (a == 5 and b == 2 and n == 40)
         hint visit a == 5 and b == 2 and n == 40 by n
     """
-    bench = Bench(game(text).game)
-    line = line_to(bench, bench.game.hints[0], playtest.Tester(bench, (), (), Random(0)), 1)
-    assert line.settings == (5, 2)
-    assert end_of(bench.world(line.settings), line)[-1] == 40
+    [found] = checked(text, ("search",), only=lambda check: check.kind == "violation").findings
+    assert (found.evidence, found.needs) == ("played", {"a": "5", "b": "2"})
+    assert len(found.line.steps) > 40
 
 
 def test_plain_settings_vary_the_team_and_leave_variants_off():

@@ -11,9 +11,8 @@ BET = """
 """
 
 
-def test_the_estimate_is_labelled_and_does_not_see_the_dice_beforehand(monkeypatch):
-    monkeypatch.setattr("ruleslawyer.analysis.sampling._SAMPLING_WORK", 3000)
-    answer = answered(BET, "chance won", AT_FULL_SIZE)
+def test_the_estimate_is_labelled_and_does_not_see_the_dice_beforehand():
+    answer = answered(BET, "chance won", AT_FULL_SIZE, scale=0.001)
     assert answer.answer == "unknown"
     assert answer.estimate.low < 1 / 6 < answer.estimate.high < 0.25
     assert "fresh dice" in answer.estimate.policy

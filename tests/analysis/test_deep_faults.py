@@ -1,16 +1,8 @@
 """Faults that random play does not meet, and suspicions of them."""
 
-from itertools import product
-from random import Random
-
 import pytest
 
-from inline import AT_FULL_SIZE, checked, cleared, faults, game
-from ruleslawyer.bench import Bench
-from ruleslawyer.checks.lock_proofs import hinted_lock
-from ruleslawyer.analysis.verdicts import Found
-from ruleslawyer.search.outline import outline
-from ruleslawyer.symbolic import terms as t
+from inline import AT_FULL_SIZE, checked, cleared, faults
 
 # The gate opens only after a long run of right answers, which nothing but the hint's measure shows.
 GATE = """
@@ -44,29 +36,6 @@ def test_a_fault_is_hunted_from_a_visit_with_another_roll(more, fault):
     result = checked(GATE + more, ("search",), only=lambda check: fault.startswith(check.kind))
     assert faults(result) == [fault]
     assert {finding.evidence for finding in result.findings} == {"played"}
-
-
-def test_an_outline_never_rules_out_what_its_condition_allows():
-    cells = [t.variable(f"x{n}", range(3)) for n in range(3)]
-    argument, roll = t.variable("a", range(3)), t.variable("o", range(3))
-    rng, variables, stricter = Random(1), [*cells, argument, roll], 0
-
-    def condition(depth):
-        if not depth:
-            return rng.choice([t.eq, t.le, t.lt])(rng.choice(variables), rng.choice([*variables, t.TRUE]))
-        a, b, c = (condition(depth - 1) for _ in range(3))
-        return rng.choice(
-            [t.and_(a, b), t.or_(a, b), t.not_(t.or_(a, b)), t.ite(a, b, c), t.not_(t.ite(a, b, c))]
-        )
-
-    for _ in range(40):
-        weaker = outline(whole := condition(3), cells, [argument])
-        assert set(t.variables(weaker)) <= set(cells)
-        stricter += weaker is not t.TRUE
-        for row in product(range(3), repeat=len(variables)):
-            value = t.Valuation(dict(zip(variables, row, strict=True)))
-            assert value(weaker) >= value(whole)
-    assert stricter > 10
 
 
 # No engine can prove that the tally is even: the loop is too long to write out.
@@ -125,7 +94,7 @@ def test_a_loop_along_arrows_is_settled_however_often_it_is_called(last, ends):
 
 
 def test_a_hopeless_hint_leads_past_the_positions_in_which_the_game_is_already_lost():
-    rules = game("""
+    text = """
         state at: 0..9 = 0
         state has_key: bool = true
         action walk when at < 9:
@@ -135,6 +104,6 @@ def test_a_hopeless_hint_leads_past_the_positions_in_which_the_game_is_already_l
         rule door: win when at == 9 and has_key
         rule seen: lose when not has_key and at < 5
         hint hopeless not has_key
-    """)
-    [lock] = [news for news in hinted_lock(0, (), 1, Bench(rules.game)) if isinstance(news, Found)]
-    assert [step.action for step in lock.finding.line.steps][-6:] == ["walk"] * 5 + ["drop_key"]
+    """
+    [lock] = checked(text, AT_FULL_SIZE, only=lambda check: check.kind == "softlock").findings
+    assert [step.action for step in lock.line.steps][-6:] == ["walk"] * 5 + ["drop_key"]
