@@ -24,7 +24,8 @@ class Memory:
         self.game, self.answers, self.used = game, dict[str, Any](), dict[str, Any]()
         self.leads: list[tuple[Check, Lead]] = []
         self.locks: list[Trace] = []
-        self.traces, self.proved, self.fruitless = Learnt(), set[Check](), set[Check]()
+        self.traces, self.proved = Learnt(), set[Check]()
+        self.fruitless: dict[Check, int] = {}  # with the number of findings that each had
         applied = [erratum.name for erratum in game.errata if erratum.applied]
         key = [
             game.files[:1],
@@ -47,8 +48,8 @@ class Memory:
         self.answers = stored["answers"]
         self.proved = {checks[number] for number in stored["proved"] if number in checks}
         self.fruitless = {
-            checks[number]
-            for number, old in stored["fruitless"].items()
+            checks[number]: count
+            for number, (old, count) in stored["fruitless"].items()
             if number in checks and prints.of(checks[number]) == old
         }
         for number, names, lead in stored["leads"]:
@@ -63,6 +64,12 @@ class Memory:
                 traces[kind].append(_read_lead(game, lead).line)
         self.traces = Learnt(wins=tuple(traces["wins"]))
 
+    def is_fruitless(self, check: Check, ledger: Ledger) -> bool:
+        """To be asked once the old witnesses have been replayed. If one is lost, the search begins anew."""
+        if check in self.fruitless and _finding_count(ledger, check) < self.fruitless[check]:
+            del self.fruitless[check]
+        return check in self.fruitless
+
     def keep(self, ledger: Ledger, learnt: Learnt, is_whole: bool) -> None:
         """Only a run that `is_whole` has searched in vain for what it leaves open."""
         if self._cache is None:
@@ -76,12 +83,15 @@ class Memory:
         leads = [(one.check, one.lead) for one in witnessed if one.lead]
         traces = [("wins", Lead(trace)) for trace in learnt.wins]
         traces += [("locks", lead) for check, lead in leads if listed_as(check) == SOFTLOCK]
-        fruitless = [check for check in ledger.open if is_whole or check in self.fruitless]
+        fruitless = [check for check in ledger.open if is_whole or self.is_fruitless(check, ledger)]
         self._cache.write(
             {
                 "answers": self.used if is_whole else self.answers | self.used,
                 "proved": [number_of(game, check) for check in ledger.never],
-                "fruitless": {number_of(game, check): prints.of(check) for check in fruitless},
+                "fruitless": {
+                    number_of(game, check): (prints.of(check), _finding_count(ledger, check))
+                    for check in fruitless
+                },
                 "leads": [
                     (
                         number_of(game, listed_as(check)),
@@ -94,6 +104,10 @@ class Memory:
                 "traces": [(kind, _written(game, lead)) for kind, lead in traces],
             }
         )
+
+
+def _finding_count(ledger: Ledger, check: Check) -> int:
+    return len(ledger.known(check)) + (check in ledger.suspected)
 
 
 def _written(game: Game, lead: Lead) -> Json:

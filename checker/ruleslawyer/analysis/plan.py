@@ -103,7 +103,7 @@ class Plan:
 
     def _worth(self, checks: Iterable[Check]) -> list[Check]:
         """Those that the last run has not already searched for in vain."""
-        return [check for check in checks if check not in self.memory.fruitless]
+        return [check for check in checks if not self.memory.is_fruitless(check, self.ledger)]
 
     def _wanted(self) -> list[Check]:
         return self._worth(self._local())
