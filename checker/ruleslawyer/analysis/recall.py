@@ -31,13 +31,14 @@ def replay(
     for check, lead in leads:
         if listed_as(check) not in open_:
             continue
+        was_play, lead = lead.is_play, replace(lead, line=_as_it_fits(bench, lead.line))
+        if was_play and not lead.is_play:  # its set-up no longer fits
+            continue
         if check.kind == "dead":
-            lead = replace(lead, line=_as_it_fits(bench, lead.line))
             for mark in open_.intersection(mark for mark in marks_of(bench, lead) if mark.kind == "dead"):
                 open_.remove(mark)
                 yield Fired(mark, lead)
         elif lead.is_play or could_arise(bench.world(lead.line.settings), lead.line.start):
-            lead = replace(lead, line=_as_it_fits(bench, lead.line))
             if small := polished(bench, check, lead, is_short=True):
                 yield Found(check, small[1], small[0])
     wins = [trace for trace in (_as_it_fits(bench, one) for one in traces.wins) if _is_win(bench, trace)]
