@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import mkstemp
 from typing import Any
 
 from ruleslawyer.storage.folders import private_cache, private_cache_file
@@ -40,9 +40,13 @@ class Cache:
             return
         with suppress(OSError, ValueError):
             data = json.dumps(entry, separators=(",", ":")).encode()
-            with NamedTemporaryFile(dir=folder, prefix="check-", delete=False) as file:
-                file.write(self._checksum(data) + b"\n" + data)
-            os.replace(file.name, folder / self._name)
+            handle, draft = mkstemp(dir=folder, prefix="check-")
+            try:
+                with os.fdopen(handle, "wb") as file:
+                    file.write(self._checksum(data) + b"\n" + data)
+                os.replace(draft, folder / self._name)
+            finally:
+                Path(draft).unlink(missing_ok=True)
             for old in sorted(folder.glob("check-*"), key=lambda path: path.stat().st_mtime)[:-_MOST_ENTRIES]:
                 old.unlink()
 
