@@ -69,9 +69,8 @@ class Tester:
         game, numbers = bench.game, bench.compiled.checks
         for check in checks:
             if check.kind in REREADINGS:
-                marks = [
-                    FIRST_PARAMETER + n for n in game.parameter_at(check.site).cells if n not in game.pins
-                ]
+                tied = bench.system().others(game.parameter_at(check.site))
+                marks = [FIRST_PARAMETER + n for n in tied if n not in game.pins]
             else:
                 marks = [numbers.get(check._replace(kind="loop") if check.kind == "unbounded" else check, 0)]
             for mark in filter(None, marks):
@@ -181,6 +180,8 @@ class Tester:
         bench, kind = self.bench, checks[0].kind
         if kind == "dead":
             return [Fired(x, lead) for x in marks_of(bench, lead) if x.kind == "dead" and x in self.open]
+        if kind in REREADINGS and len(checks) > 1:  # readings that can only change together
+            return [verdict for check in checks for verdict in self._borne_out(mark, [check], lead)]
         if kind in REREADINGS:
             others = self._alternatives(
                 lead.line.settings, bench.game.parameter_at(checks[0].site), mark - FIRST_PARAMETER
