@@ -99,7 +99,7 @@ class Bench:
         from ruleslawyer.execute.wasm.follower import WasmFollower
 
         try:
-            return WasmFollower(self.compiled)
+            return WasmFollower(self.compiled, PythonFollower(self.world))
         except Unsupported:
             return PythonFollower(self.world)
 

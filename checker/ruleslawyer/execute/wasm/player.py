@@ -9,6 +9,7 @@ from ruleslawyer.execute.wasm.runtime import (
     MOST_DECISIONS,
     PAUSED,
     RUNNING,
+    UNSUPPORTED,
     copy_words,
     hashed,
     here,
@@ -39,6 +40,7 @@ class Player(Record):
     last: int  # where the last turn begins
     rounds: int  # of `while` loops, after which a move is given up
     gave_up: int
+    outgrown: int  # whether it has met something that only Python can work out
     recent: Longs  # stand for the latest rounds
 
     wanted: Bytes  # by mark; noticing one takes it off, unless it is `sticky`
@@ -83,6 +85,7 @@ class Player(Record):
         """Whether what was just worked out is void. Play can go on afterwards."""
         stop = registers.stop
         registers.stop = RUNNING
+        self.outgrown |= stop == UNSUPPORTED
         return stop
 
     def is_open(self, move: int) -> int:
@@ -116,6 +119,7 @@ class Player(Record):
             rounds += 1
             registers.resuming = 1
             stop = runtime.make(move)
+        self.outgrown |= stop == UNSUPPORTED
         return stop == RUNNING
 
     def make(self, move: int, script: Longs, length: int) -> int:
@@ -131,6 +135,7 @@ class Player(Record):
     def follow(self, record: Bytes, turns: Longs, length: int) -> None:
         """Plays as much of the turns as still fits, passing over the others."""
         self.stand(record, 0)
+        self.outgrown = 0
         registers.mode = runtime.FAIR
         registers.random = 0
         before = self.leads
