@@ -44,7 +44,7 @@ def play_everything(
     lost = [cube for cube, winnable in parts if winnable is False]
     if lost and UNWINNABLE in checks:
         finding = reasons.unwinnable(bench.game, named_rows(bench.setups, lost), reasons.ALL_LINES)
-        yield Found(UNWINNABLE, finding)
+        yield Found(UNWINNABLE, finding, lost=tuple(lost))
         play.unsettled.add(UNWINNABLE)
     if any(winnable is None for _, winnable in parts):
         yield Tried(None, "exhaustive", reasons.too_many(surveyor.positions))

@@ -31,6 +31,7 @@ class Ledger:
             case Found(check):
                 self.found[check] = min(self.found.get(check, verdict), verdict, key=_clumsiness)
                 self.suspected.pop(listed_as(check), None)
+                self.found = {mark: x for mark, x in self.found.items() if not self._is_moot_lock(x)}
             case Fired(check):
                 self.fired.setdefault(check, verdict)
             case Never(check, reason):
@@ -39,6 +40,13 @@ class Ledger:
                 self.tried[check][engine] = reason
             case _:
                 assert_never(verdict)
+
+    def _is_moot_lock(self, found: Found) -> bool:
+        """No move is to blame under settings that have no win to begin with."""
+        if found.check.kind != "softlock" or not found.lead or UNWINNABLE not in self.found:
+            return False
+        settings = dict(enumerate(found.lead.line.settings))
+        return any(cube.items() <= settings.items() for cube in self.found[UNWINNABLE].lost)
 
     def is_open(self, check: Check) -> bool:
         """A contradiction or a soft-lock stays open when one is found: there may be others."""

@@ -8,6 +8,7 @@ from ruleslawyer.analysis.findings import rough_finding
 from ruleslawyer.bench import Bench
 from ruleslawyer.execute.trace import Lead, Trace
 from ruleslawyer.model.parts import Check
+from ruleslawyer.parameters.choices import Cube
 from ruleslawyer.results import Finding
 from ruleslawyer.symbolic.terms import Term
 from ruleslawyer.witness.validate import confirmed
@@ -23,6 +24,7 @@ class Found:
     finding: Finding
     lead: Lead | None = None
     is_rough: bool = False
+    lost: tuple[Cube, ...] = ()  # for `unwinnable`, the settings that have no win
 
 
 @dataclass(frozen=True)

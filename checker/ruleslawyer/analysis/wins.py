@@ -20,8 +20,9 @@ def seek_wins(
     wins = [case.line for case in cases if case.line]
     yield Learnt(wins=tuple(trace for trace in wins[:1] if trace not in known))
     if lost := [case for case in cases if case.answer == "no"]:
-        rows = named_rows(bench.setups, [case.cube for case in lost])
-        yield Found(UNWINNABLE, reasons.unwinnable(bench.game, rows, lost[0].reason))
+        cubes = tuple(case.cube for case in lost)
+        finding = reasons.unwinnable(bench.game, named_rows(bench.setups, cubes), lost[0].reason)
+        yield Found(UNWINNABLE, finding, lost=cubes)
     elif all(case.answer == "yes" for case in cases):
         yield Never(UNWINNABLE, reasons.ALWAYS_WON)
     else:
