@@ -159,6 +159,9 @@ class Plan:
                 *(self._proving(30, self._cleared_before, proved) if "z3" in engines else ()),
             ]
         searched = self._searching(start) if "search" in engines else []
+        if "z3" in engines and "search" not in engines:
+            make = partial(_job, "wins.seek_wins", engines, (), 0, self.scale)
+            self._add(23, "proving wins", 2, make, start, lambda: UNWINNABLE in self._worth(self.ledger.open))
         if "z3" in engines:
             known = [*proved, *self._guessing(screened + searched[:2])]
         else:
