@@ -39,7 +39,8 @@ def replay(
                 open_.remove(mark)
                 yield Fired(mark, lead)
         elif lead.is_play or could_arise(bench.world(lead.line.settings), lead.line.start):
-            if small := polished(bench, check, lead, is_short=True):
+            small = polished(bench, check, lead, is_short=True)
+            if small:
                 yield Found(check, small[1], small[0])
     wins = [trace for trace in (_as_it_fits(bench, one) for one in traces.wins) if _is_win(bench, trace)]
     yield Learnt(wins=tuple(wins))
