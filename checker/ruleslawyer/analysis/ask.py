@@ -34,7 +34,8 @@ def ask(question: Question, effort: Effort, seed: int = 0) -> Answer:
     if question.clash:
         message = f"`{question.name}` cannot be asked. {question.clash}"
         raise refusal(question.span, message, f"Change --set, or ask `{question.text}` itself.")
-    progress = _Progress(question.game.is_heavy)
+    glances = "exhaustive" in effort.engines and question.kind not in _ONLY_EXHAUSTIVE
+    progress = _Progress(question.game.is_heavy, first_full_round=1 if glances else 0)
     queue = Queue[tuple[int, list[Case]]](partial(Bench, question.game, [question]), effort, progress.accept)
     earlier: list[Task[tuple[int, list[Case]]]] = []
     for number, (doing, work, tries) in enumerate(_rounds(question, effort, seed)):
@@ -73,7 +74,8 @@ def _rounds(question: Question, effort: Effort, seed: int) -> Iterator[tuple[str
 class _Progress:
     """Of the tries of a round, the one that settles most counts. In a heavy game anything settled is enough."""
 
-    def __init__(self, is_heavy: bool) -> None:
+    def __init__(self, is_heavy: bool, first_full_round: int) -> None:
+        self.first_full_round = first_full_round  # what a mere glance settles is never enough
         self.is_heavy, self.cases = (
             is_heavy,
             [Case({}, reason="The run ended before any engine had finished.")],
@@ -82,7 +84,8 @@ class _Progress:
         self._most: dict[int, int] = {}
 
     def is_open(self) -> bool:
-        return bool(_open(self.cases)) and not (self.is_heavy and _settled(self.cases))
+        has_tried = max(self._most, default=-1) >= self.first_full_round
+        return bool(_open(self.cases)) and not (self.is_heavy and has_tried and _settled(self.cases))
 
     def job(self, number: int, one: Round) -> Callable[[Bench], Iterator[tuple[int, list[Case]]]]:
         return partial(_numbered, number, one, _open(self._before.setdefault(number, self.cases)))
