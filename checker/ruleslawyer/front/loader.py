@@ -84,7 +84,7 @@ def _assemble(names: Names) -> Game:
                     hints.append(_hint(names, declaration))
     setup = names.entity("setup", names.sites[0].span)
     assert isinstance(setup, c.Routine)
-    endings, wins = rules.endings(names)
+    endings, wins, losses = rules.endings(names)
     names.endings = endings
     restrictions = [a for a in assumed if all(variable.is_parameter for variable in effects(a).reads)]
     opening = c.Routine("(opening)", (), (*names.starting, *(a for a in assumed if a not in restrictions)))
@@ -104,6 +104,7 @@ def _assemble(names: Names) -> Game:
         endings=endings,
         ending_rules=tuple(rule.name for rule in names.of_kind("ending")),
         wins=wins,
+        losses=losses,
         can_end=bool(ends),
         can_win="win" in ends,
         boards=tuple(tables.board for tables in boards),

@@ -103,7 +103,7 @@ def _decide(
     return [*body, *build.when(site, build.negate(decided), c.Halt(site, "gap"))] if needed else body
 
 
-def endings(names: Names) -> tuple[c.Routine, tuple[c.Expr, ...]]:
+def endings(names: Names) -> tuple[c.Routine, tuple[c.Expr, ...], tuple[c.Expr, ...]]:
     """The routine, and the conditions of the rules that win."""
     rules = _rules(names, names.of_kind("ending"), (), "")
     wins = {rule.name: rule.parts[2].word == "win" for rule in rules}
@@ -117,7 +117,8 @@ def endings(names: Names) -> tuple[c.Routine, tuple[c.Expr, ...]]:
     routine = c.Routine(
         "(endings)", (), (c.Let(site, status, ended), *build.when(site, playing, *body)), status
     )
-    return routine, tuple(rule.condition for rule in rules if wins[rule.name])
+    winning, losing = ([x.condition for x in rules if wins[x.name] == side] for side in (True, False))
+    return routine, tuple(winning), tuple(losing)
 
 
 def event(names: Names, name: str, parameters: tuple[c.Local, ...], own: c.Block, ordered: bool) -> c.Routine:

@@ -81,6 +81,7 @@ class Game:
     endings: c.Routine  # gives PLAYING, WON or LOST
     ending_rules: tuple[str, ...]
     wins: tuple[c.Expr, ...]  # the conditions of the rules that win, to steer searches by
+    losses: tuple[c.Expr, ...]
     can_end: bool
     can_win: bool
     sites: tuple[Site, ...]

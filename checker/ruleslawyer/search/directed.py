@@ -6,12 +6,13 @@ from itertools import count
 
 from ruleslawyer.execute.trace import Trace
 from ruleslawyer.execute.wasm.transfer import unpacked
+from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Settings
 from ruleslawyer.search.arena import Arena
 from ruleslawyer.search.beam import Beam, Layers
 from ruleslawyer.search.formulas import ROOM
-from ruleslawyer.search.heuristic import Weights, heuristic
-from ruleslawyer.search.landmarks import MET, Landmarks, Regression
+from ruleslawyer.search.heuristic import UNIT, Weights, heuristic
+from ruleslawyer.search.landmarks import MET, UP, Landmarks, Regression
 from ruleslawyer.search.operators import Operators
 from ruleslawyer.search.statistics import Statistics
 from ruleslawyer.search.width import Width
@@ -34,6 +35,7 @@ class Directed:
         self.best: list[Trace] = []  # of the last search: to its best position of each day, or of each try
         self._room = arena.machine.allocate(ROOM)
         self._landmarks = Landmarks(MET)
+        self._dangers: dict[t.Term, str] = {}
         self._regression: Regression | None = None
         self._steer(Weights())
 
@@ -52,6 +54,7 @@ class Directed:
             pins = {x: t.const(numbers[x]) for x in system.parameters if x in numbers}
             self._regression = Regression(self.operators, Statistics(system, samples), pins)
         before = self._regression.work
+        self._dangers = self._regression.dangers(self.operators.condition(system.game.has_status(c.LOST)))
         self._landmarks = self._regression.landmarks(goal)
         arena.machine.budget.left -= min(arena.left / 2, (self._regression.work - before) * _PYTHON_WORK)
         self._steer(Weights())
@@ -61,25 +64,31 @@ class Directed:
         arena.machine.link(
             "heuristic", heuristic(self.system, arena.layout, self._room, self._landmarks, weights)
         )
+        self._width.haste = int(weights.haste * UNIT)
         arena.machine.budget.left -= 0.003 + _COMPILING_WORK * len(self._landmarks.every)
 
     def _weights(self, number: int) -> Weights:
         """The first tries go straight for the goal. Later ones mind the time and lay in stores, more or less."""
-        rng, system = self.arena.rng, self.system
+        rng = self.arena.rng
         if number < 2 or self._regression is None:
             return Weights(seed=number)
-        haste, thrift = rng.choice((0, 0.3, 1, 3)), rng.choice((0, 0.03, 0.1, 0.3, 1))
-        clocks = {}
-        for clock in (system.cells[n] for n in system.game.clock_cells):
-            rises, falls = self._regression.statistics.rises_and_falls(clock)
-            if not (rises and falls) and clock.high > clock.low:
-                clocks[clock] = (-haste if falls else haste) * 20 / (clock.high - clock.low)
+        caution, thrift = rng.choice((0, 1, 3, 10)), rng.choice((0, 0, 0.03, 0.1, 0.3))
+        clocks = {
+            cell: caution * rng.random() * (10 if way == UP else -10) / (cell.high - cell.low)
+            for cell, way in self._dangers.items()
+        }
         resources = {
             one: thrift * rng.random() ** 2
             for one in self._landmarks.resources
             if thrift and rng.random() < 0.6
         }
-        return Weights(clocks, resources, rng.choice((0, 0, 0.3, 1)), rng.getrandbits(32))
+        return Weights(
+            clocks,
+            resources,
+            rng.choice((0, 0.05, 0.15, 0.3)),
+            rng.choice((0, 0, 0.3, 1)),
+            rng.getrandbits(32),
+        )
 
     @cached_property
     def _layers(self) -> Layers:

@@ -11,7 +11,7 @@ from ruleslawyer.execute.wasm.program import compiled
 from ruleslawyer.execute.wasm.text import pushed
 from ruleslawyer.ir.layout import Layout
 from ruleslawyer.search.formulas import TermWriter
-from ruleslawyer.search.landmarks import EASY, Junction, Landmark, Landmarks, Need
+from ruleslawyer.search.landmarks import EASY, LASTING, MET, Junction, Landmark, Landmarks, Need
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.steps import System
 from ruleslawyer.symbolic.terms import Term
@@ -20,7 +20,8 @@ UNIT = 1 << 14  # what a cost of 1 counts in an estimate
 _NEVER = 1e4  # the cost of what no move can bring about
 _UNPLANNED = 12.0  # that of a hard fact which has not been regressed
 _STEP = 0.5  # across a board
-_TYPICAL = 6.0  # of the ways to move a number by one
+_WALK = 7.0  # more than most walks cost
+_DEAREST = 60.0  # that one step of a number is taken to cost
 _SWEEPS = 2  # over the graph, which has cycles
 _KEPT = runtime.here.address - 8  # where `estimate` leaves what `landmarks` gives
 
@@ -31,6 +32,7 @@ class Weights:
 
     clocks: dict[Term, float] = field(default_factory=dict)
     resources: dict[Landmark, float] = field(default_factory=dict)
+    haste: float = 0  # for each move
     noise: float = 0
     seed: int = 0
 
@@ -49,6 +51,7 @@ class _CostWriter(TermWriter):
         super().__init__(system, layout, room)
         self.rng, self.noise = Random(weights.seed), weights.noise
         self._costs: dict[Need, str] = {}
+        self._ceilings: dict[Need, float] = {}
         self._once, self._sweep = list[str](), list[str]()
         total = [self._cost(landmarks.goal)]
         total += [
@@ -56,11 +59,7 @@ class _CostWriter(TermWriter):
             for x, w in weights.resources.items()
         ]
         total += [f"{self._real(clock)} f64.const {w} f64.mul f64.add" for clock, w in weights.clocks.items()]
-        near = [
-            x.holds
-            for x in landmarks.every
-            if x in self._costs and x.depth < 3 and x.weight > 0.7 and not x.board
-        ]
+        near = landmarks.milestones
         met = pushed(self.term(t.add(near, [pow(3, n, 1 << 40) for n in range(len(near))])))
         left, top = self.function.temporary(), self.fresh("l")
         sweeps = f"i64.const {_SWEEPS} local.set {left} loop {top}\n" + "\n".join(self._sweep)
@@ -92,7 +91,12 @@ class _CostWriter(TermWriter):
     def _joined(self, junction: Junction) -> str:
         costs = list(map(self._cost, junction.parts))
         if junction.is_and:
-            return " ".join([costs[0], *(f"{cost} f64.add" for cost in costs[1:])])
+            pairs = list(zip(junction.parts, costs, strict=True))
+            first = [cost for part, cost in pairs if _is_lasting(part)]
+            if first:  # where to stand matters only once the rest is done
+                waits = f"f64.const {_WALK} f64.const 0 {_sum(first)} f64.const 0 f64.gt select"
+                costs = [f"{cost} {waits} f64.max" if _is_walk(part) else cost for part, cost in pairs]
+            return _sum(costs)
         if self.noise:
             costs = [f"{cost} f64.const {1 + self.noise * self.rng.random()} f64.mul" for cost in costs]
         least, other = self.function.real(), self.function.real()
@@ -114,11 +118,49 @@ class _CostWriter(TermWriter):
                 f"{self.distance(landmark.board, *landmark.ends)} f64.convert_i64_s f64.const {_STEP} f64.mul"
             )
             return self._unless(landmark, f"{steps} {ways if landmark.ways else 'f64.const 0'} f64.add")
-        if landmark.gap is None or landmark.gap.high <= 1:
-            return self._unless(landmark, f"{ways} f64.const 1 f64.add f64.const {landmark.weight} f64.mul")
-        # Each step counts for more than all its ways, or a search would hold on to the means and never use them.
-        own = self.function.real()
-        nearly = f"{ways} local.tee {own} local.get {own} f64.const {_TYPICAL} f64.add f64.div f64.const 0.8 f64.mul"
-        steps = f"{self._real(landmark.gap)} f64.const 0.8 f64.sub {nearly} f64.add"
-        each = landmark.weight * _TYPICAL * min(1, 3 / landmark.gap.high**0.5)
-        return self._unless(landmark, f"{steps} f64.const {each} f64.mul")
+        if landmark.gap is not None and landmark.is_walk:
+            return f"{self._real(landmark.gap)} f64.sqrt f64.const {_STEP} f64.mul"
+        cost = f"{ways} f64.const 1 f64.add"
+        if landmark.gap is not None and landmark.gap.high > 1:
+            # Each step counts for all its ways, or a search would hold on to the means and never use them.
+            each = f"f64.const {1 + self._ceiling(landmark.ways or MET)} f64.mul"
+            cost += f" {self._real(landmark.gap)} f64.const 1 f64.sub {each} f64.add"
+        return self._unless(landmark, f"{cost} f64.const {_scale(landmark)} f64.mul")
+
+    def _ceiling(self, need: Need) -> float:
+        """About the most that it costs."""
+        if need not in self._ceilings:
+            self._ceilings[need] = _DEAREST
+            if isinstance(need, Junction):
+                parts = list(map(self._ceiling, need.parts))
+                most = sum(parts) if need.is_and else min(parts, default=_DEAREST)
+            elif need.board or need.is_walk:
+                most = _WALK / 2 + self._ceiling(need.ways or MET)
+            else:
+                ways = self._ceiling(need.ways) if need.ways else _UNPLANNED if need.weight > EASY else 1
+                most = (1 + ways) * _scale(need) * (1 if need.gap is None else max(1, need.gap.high / 2))
+            self._ceilings[need] = min(most, _DEAREST)
+        return self._ceilings[need]
+
+
+def _scale(landmark: Landmark) -> float:
+    """A number that goes far mostly does so in strides."""
+    if landmark.gap is None or landmark.gap.high < 1:
+        return landmark.weight
+    return float(landmark.weight * min(1, 2 / landmark.gap.high**0.5))
+
+
+def _sum(costs: list[str]) -> str:
+    return " ".join([costs[0], *(f"{cost} f64.add" for cost in costs[1:])])
+
+
+def _is_walk(need: Need) -> bool:
+    if isinstance(need, Landmark):
+        return need.is_walk
+    return bool(need.parts) and (all if need.is_and else any)(map(_is_walk, need.parts))
+
+
+def _is_lasting(need: Need) -> bool:
+    if isinstance(need, Landmark):
+        return need.weight > LASTING and not need.is_walk
+    return bool(need.parts) and all(map(_is_lasting, need.parts))

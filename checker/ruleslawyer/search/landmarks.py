@@ -27,6 +27,8 @@ _MOST_WAYS, _MOST_ALIKE = 8, 50  # to one fact, that are kept; and from which on
 _FAR_FETCHED = 4  # facts more than the likeliest way needs
 _JUMPINESS = 60
 _USUAL = 0.85  # of the time
+_MOST_MILESTONES = 24
+LASTING = 0.5  # the weight above which a fact, once it holds, tends to stay
 EASY = 0.25  # the weight below which a fact comes and goes so freely that it needs no plan
 UP, DOWN, ANYWHERE = "up", "down", "anywhere"
 
@@ -51,6 +53,7 @@ class Landmark:
     ends: tuple[Term, ...] = ()
     ways: "Need | None" = None
     depth: int = 0
+    is_walk: bool = False  # whether it says where someone stands who moves about freely
     atom: Term | None = None  # the part of it that is regressed, if not all
     context: dict[Term, Term] = field(default_factory=dict)  # values that the cells have wherever it counts
 
@@ -67,6 +70,7 @@ class Landmarks:
     goal: Need
     every: list[Landmark] = field(default_factory=list)
     resources: list[Landmark] = field(default_factory=list)
+    milestones: list[Term] = field(default_factory=list)  # the lasting facts that matter most
 
 
 def counters(game: Game) -> set[Variable]:
@@ -115,6 +119,26 @@ class Regression:
                 ways = given(self._ways_to(landmark, -urgency), landmark.context, {})
                 landmark.ways = self._need(self._simplified(ways), landmark.depth + 1)
             self._urge(landmark.ways, -urgency * 0.9)
+        lasting = [
+            x for x in found.every if x.weight > LASTING and not x.is_walk and x not in found.resources
+        ]
+        lasting.sort(key=lambda landmark: -self._urgencies.get(landmark, 0))
+        found.milestones = [landmark.holds for landmark in lasting[:_MOST_MILESTONES]]
+        return found
+
+    def dangers(self, loss: Term) -> dict[Term, str]:
+        """The numbers that bring a loss nearer, each with the way in which it does."""
+        found, atoms = dict[Term, str](), _atoms(self._grounder.grounded(loss))
+        for flag in [x for x in atoms if len(t.variables(x)) == 1][:_MOST_WAYS]:
+            if (cell := t.variables(flag)[0]) in self._cells and cell not in self._counters:
+                atoms += _atoms(self._achiever(cell, flag))
+        for atom in atoms:
+            if atom.weight < _LARGEST_ATOM and self.statistics.share(atom) < 0.5:
+                found |= {
+                    x: way
+                    for x, way in self._directions(atom, True)
+                    if x in self._counters and way != ANYWHERE
+                }
         return found
 
     @property
@@ -240,7 +264,7 @@ class Regression:
         if isinstance(need, Junction):
             for part, share in zip(need.parts, need.shares, strict=True):
                 self._urge(part, urgency * share)
-        elif need.weight > EASY:
+        elif need.weight > EASY or need.is_walk:
             own = urgency * need.weight * (0.1 if self.statistics.share(need.holds) > _USUAL else 1)
             heappush(self._waiting, (-own, next(self._order), need))
 
@@ -270,7 +294,15 @@ class Regression:
         elif term.op == "eq" and any(x.op == "add" or x in self._counters for x in term.args):
             a, b = term.args
             landmark.gap = t.greatest(t.add([a, b], [1, -1]), t.add([b, a], [1, -1]))
+        if term.op == "eq" and (landmark.board or landmark.gap is not None):
+            is_place = landmark.board or all(x.op in ("var", "const") for x in term.args)
+            landmark.is_walk = bool(is_place) and any(map(self._wanders, term.args))
         return landmark
+
+    def _wanders(self, term: Term) -> bool:
+        return min(self.statistics.rises_and_falls(term)) > 0.01 and (
+            term in self._boards or term.high - term.low > 20
+        )
 
     # Regression
 
@@ -278,19 +310,18 @@ class Regression:
         """What some move needs in order to bring the fact about, or nearer."""
         term = landmark.atom or landmark.holds
         cells = [x for x in t.variables(term) if x in self._cells]
+        placed = [t.not_(t.eq(x, t.const(x.low))) for x in cells if self._cells[x].type.optional]
+        if landmark.is_walk:
+            return t.and_(*placed)
         if landmark.board:
-            is_walked = any(self.statistics.flips(cell) > 0.01 for cell in cells)
-            return (
-                TRUE
-                if is_walked
-                else t.or_(*(self._achiever(cell, ANYWHERE if len(cells) > 1 else term) for cell in cells))
-            )
+            ways = (self._achiever(cell, ANYWHERE if len(cells) > 1 else term) for cell in cells)
+            return t.and_(*placed, t.or_(*ways))
         if len(cells) == 1 and cells[0] not in self._counters:
             return self._achiever(cells[0], term)
         ways = []
         for cell, direction in dict.fromkeys(self._directions(term, True)):
             ways.append(self._achiever(cell, direction))
-            if direction != ANYWHERE:
+            if direction != ANYWHERE and landmark.gap is not None and urgency > 0.1:
                 self._add_resource(cell, direction, urgency, landmark.depth)
         return t.or_(*ways)
 
@@ -341,6 +372,19 @@ class Regression:
                 ways.append(self._grounder.grounded(hits, write.value, partial(_helps, cell, change)))
             self._achievers[cell, change] = t.or_(*ways)
         return self._achievers[cell, change]
+
+
+def _atoms(condition: Term) -> list[Term]:
+    found, waiting = dict[Term, None](), [condition]
+    while waiting and len(found) < _MOST_ALIKE:
+        term = waiting.pop()
+        parts = t.conjuncts(term)
+        parts = parts if len(parts) != 1 else [t.not_(part) for part in t.conjuncts(t.not_(term))]
+        if len(parts) == 1:
+            found[term] = None
+        else:
+            waiting += parts
+    return list(found)
 
 
 def _helps(cell: Term, change: Term | str, value: Term) -> Term:

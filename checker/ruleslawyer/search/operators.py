@@ -138,6 +138,7 @@ class _Sketch(Executor):
         self.mark(Check(kind, self.site), condition)
 
     def value(self, expr: c.Expr) -> Term:
+        ended = self._position[self._game.states[0]][0]
         match expr:
             case c.Distance():
                 return self.oracle(expr, v.codes(expr.type))
@@ -145,8 +146,9 @@ class _Sketch(Executor):
                 self.mark(Check("wording", variable.site))
             case c.Compare(left=c.Status(), operator="==", right=c.Const(value=c.PLAYING)):
                 return TRUE
+            case c.Compare(left=c.Status(), operator="==", right=c.Const(value=c.LOST)):
+                return t.or_(*map(self.value, self._game.losses), t.eq(ended, t.const(c.LOST)))
             case c.Compare(left=c.Status(), operator="==", right=c.Const(value=c.WON)):
-                ended = self.store[self._game.states[0]][0]
                 is_written = any(effects(action).ends for action in self._game.actions)
                 by_move = t.eq(ended, t.const(c.WON)) if is_written else FALSE
                 return t.or_(self.value(build.either(*self._game.wins)), by_move)

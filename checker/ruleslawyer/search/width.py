@@ -25,6 +25,7 @@ class Width(Record):
     first: int  # the first node that this search has made
     roots: Ints
     root_count: int
+    haste: int  # what each move adds to a distance
     best: int
     best_node: int
 
@@ -59,10 +60,10 @@ class Width(Record):
 
     def _queue(self, node: int, distance: int) -> None:
         self.is_done[node] = 0
-        self.nearest.push(
-            -(distance << 20) - min(self.tree.depths[node], 4000) * 256 - random_below(256), node
-        )
-        self.any.push(-(self.groups.raised(landmarks()) << 20) - min(distance, (1 << 20) - 1), node)
+        depth = min(self.tree.depths[node], 4000)
+        cost = min(_FARTHEST, distance + self.haste * depth)
+        self.nearest.push(-(cost << 20) - depth * 256 - random_below(256), node)
+        self.any.push(-(self.groups.raised(landmarks()) << 41) - cost, node)
         if distance < self.best:
             self.best = distance
             self.best_node = node
@@ -97,7 +98,7 @@ class Width(Record):
 
     def _consider(self, parent: int) -> None:
         distance = estimate()
-        quality = _FARTHEST - distance
+        quality = _FARTHEST - distance - self.haste * self.tree.depth()
         group = mixed(landmarks(), here[self.context] if self.context >= 0 else 0)
         old = Longs.at(self.tree.get(parent).address)
         new = Longs.at(here.address)
