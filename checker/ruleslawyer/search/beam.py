@@ -7,7 +7,7 @@ from ruleslawyer.execute.wasm.runtime import hashed, here, mixed, place_among, r
 from ruleslawyer.execute.wasm.tables import Heap, Tally
 from ruleslawyer.ir.layout import ACTION_SHIFT
 from ruleslawyer.search.arena import Arena
-from ruleslawyer.search.tree import Stepper, Tree, credit, day, estimate, milestone, progress
+from ruleslawyer.search.tree import Stepper, Tree, clock, credit, day, estimate, milestone, progress
 
 _PATIENCE = 14  # layers without a better score, before the day is left
 _LEAN_DAYS = 2  # days without a better score, before most passes are given up
@@ -104,6 +104,9 @@ class Layers(Record):
     def _score(self) -> int:
         return max(_LOWEST + 1, min(-_LOWEST, progress() if self.uses_hints else -estimate()))
 
+    def _day(self) -> int:
+        return day() if self.uses_hints else clock()
+
     def dawn(self, nodes: Ints, count: int, width: int) -> int:
         """Fills `chosen` with the best of these, each start among them set up, and gives their number."""
         self.seen.reset()
@@ -128,7 +131,7 @@ class Layers(Record):
         days = count
         for n in range(count):
             self.tree.visit(self.chosen[n])
-            self.days[n] = day()
+            self.days[n] = self._day()
             self.seen.raised(hashed(here, registers.size))
         self.best = _LOWEST
         stale = 0
@@ -160,7 +163,7 @@ class Layers(Record):
                     copy(self.moods, registers.moods, registers.rolls)
                 highest = max(highest, score)
                 lowest = min(lowest, score)
-                is_today = place_among(day(), self.days, days) >= 0
+                is_today = place_among(self._day(), self.days, days) >= 0
                 n = (self.layer if is_today else self.following).add(self.tree, score)
                 if n >= 0:
                     outcomes.push(score << 20 | random_below(1 << 20), 2 * n + is_today)

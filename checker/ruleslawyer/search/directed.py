@@ -57,7 +57,7 @@ class Directed:
         self._dangers = self._regression.dangers(self.operators.condition(system.game.has_status(c.LOST)))
         self._landmarks = self._regression.landmarks(goal)
         arena.machine.budget.left -= min(arena.left / 2, (self._regression.work - before) * _PYTHON_WORK)
-        self._steer(Weights())
+        self._steer(self._weights(0))
 
     def _steer(self, weights: Weights) -> None:
         arena = self.arena
@@ -70,8 +70,14 @@ class Directed:
     def _weights(self, number: int) -> Weights:
         """The first tries go straight for the goal. Later ones mind the time and lay in stores, more or less."""
         rng = self.arena.rng
-        if number < 2 or self._regression is None:
-            return Weights(seed=number)
+        if self._regression is None:
+            return Weights()
+        statistics, cells = self._regression.statistics, self.system.cells
+        ticking = [*self._dangers, *(cells[n] for n in self.system.game.clock_cells)]
+        days = [x for x in ticking if min(ways := statistics.rises_and_falls(x)) == 0 and max(ways) > 0]
+        day = rng.choice(days) if days and number % 8 != 7 else t.FALSE
+        if number < 2:
+            return Weights(day=day)
         caution, thrift = rng.choice((0, 1, 3, 10)), rng.choice((0, 0, 0.03, 0.1, 0.3))
         clocks = {
             cell: caution * rng.random() * (10 if way == UP else -10) / (cell.high - cell.low)
@@ -86,6 +92,8 @@ class Directed:
             clocks,
             resources,
             rng.choice((0, 0.05, 0.15, 0.3)),
+            rng.choice((0, 0, 0.2, 0.5)),
+            day,
             rng.choice((0, 0, 0.3, 1)),
             rng.getrandbits(32),
         )

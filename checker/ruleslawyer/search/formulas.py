@@ -39,6 +39,15 @@ class TermWriter(ModuleWriter):
                 self._names[term] = f"local.get {local}"
         return self._names[root]
 
+    def read(self, term: Term) -> str:
+        """A cell as the position has it, or a constant."""
+        if term.op == "const":
+            return pushed(term.low)
+        variable, cell = self._cells[term]
+        return text.load(
+            self.layout.formats[variable], runtime.here.address + self.layout.offset(variable, cell)
+        )
+
     def distance(self, board: Board, one: Term, other: Term) -> str:
         low, size = board.type.low - 1, board.type.high - board.type.low + 3  # with a space off each end
         if size > _WIDEST_BOARD or self.end + size * size > self._limit:
@@ -57,10 +66,7 @@ class TermWriter(ModuleWriter):
     def _value(self, term: Term, args: list[str], local: str) -> str:
         match term.op:
             case "var":
-                variable, cell = self._cells[term]
-                read = text.load(
-                    self.layout.formats[variable], runtime.here.address + self.layout.offset(variable, cell)
-                )
+                variable, read = self._cells[term][0], self.read(term)
                 # None lies below all values in both codings, and in a term it is the lowest.
                 return (
                     text.extreme("max", read, term.low, local, self.function.temporary())

@@ -21,7 +21,9 @@ _NEVER = 1e4  # the cost of what no move can bring about
 _UNPLANNED = 12.0  # that of a hard fact which has not been regressed
 _STEP = 0.5  # across a board
 _WALK = 7.0  # more than most walks cost
-_DEAREST = 60.0  # that one step of a number is taken to cost
+_DEAREST = 400.0  # that one step of a number is taken to cost
+_DEAR = 40.0  # beyond which a way that is not the best counts no more
+_MOST_COMPANY = 4
 _SWEEPS = 2  # over the graph, which has cycles
 _KEPT = runtime.here.address - 8  # where `estimate` leaves what `landmarks` gives
 
@@ -33,6 +35,8 @@ class Weights:
     clocks: dict[Term, float] = field(default_factory=dict)
     resources: dict[Landmark, float] = field(default_factory=dict)
     haste: float = 0  # for each move
+    company: float = 0  # what the ways to a fact count for that are not the best
+    day: Term = t.FALSE
     noise: float = 0
     seed: int = 0
 
@@ -49,7 +53,7 @@ class _CostWriter(TermWriter):
         self, system: System, layout: Layout, room: int, landmarks: Landmarks, weights: Weights
     ) -> None:
         super().__init__(system, layout, room)
-        self.rng, self.noise = Random(weights.seed), weights.noise
+        self.rng, self.noise, self.company = Random(weights.seed), weights.noise, weights.company
         self._costs: dict[Need, str] = {}
         self._ceilings: dict[Need, float] = {}
         self._once, self._sweep = list[str](), list[str]()
@@ -67,6 +71,7 @@ class _CostWriter(TermWriter):
         result = f"{' '.join(total)} f64.const {UNIT} f64.mul i64.trunc_sat_f64_s return"
         body = [*self.lines, *self._once, sweeps, text.store("q", _KEPT, 0, met), result]
         self.define(self.function, "\n".join(body), 0, export="estimate")
+        self.define(Function("$clock", []), "", self.read(weights.day), export="clock")
         self.define(Function("$landmarks", []), "", text.load("q", _KEPT), export="landmarks")
 
     def _real(self, term: Term) -> str:
@@ -102,7 +107,13 @@ class _CostWriter(TermWriter):
         least, other = self.function.real(), self.function.real()
         # `f64.min` is slow, since it has to mind what is no number.
         pick = f"local.tee {other} local.get {least} local.get {other} local.get {least} f64.lt select"
-        return " ".join([costs[0], *(f"local.set {least} {cost} {pick}" for cost in costs[1:])])
+        best = " ".join([costs[0], *(f"local.set {least} {cost} {pick}" for cost in costs[1:])])
+        if not self.company or len(costs) > _MOST_COMPANY:
+            return best
+        capped = [f"{cost} f64.const {_DEAR} f64.min" for cost in costs]
+        others = f"{_sum(capped)} f64.const {self.company / len(costs)} f64.mul"
+        is_met = f"local.get {least} f64.const 0 f64.eq"
+        return f"f64.const 0 {best} local.tee {least} {others} f64.add {is_met} select"
 
     def _unless(self, landmark: Landmark, cost: str) -> str:
         return f"f64.const 0 {cost} {pushed(self.term(landmark.holds))} i32.wrap_i64 select"
@@ -135,10 +146,10 @@ class _CostWriter(TermWriter):
                 parts = list(map(self._ceiling, need.parts))
                 most = sum(parts) if need.is_and else min(parts, default=_DEAREST)
             elif need.board or need.is_walk:
-                most = _WALK / 2 + self._ceiling(need.ways or MET)
+                most = _WALK + self._ceiling(need.ways or MET)
             else:
                 ways = self._ceiling(need.ways) if need.ways else _UNPLANNED if need.weight > EASY else 1
-                most = (1 + ways) * _scale(need) * (1 if need.gap is None else max(1, need.gap.high / 2))
+                most = (1 + ways) * _scale(need) * (1 if need.gap is None else max(1, need.gap.high))
             self._ceilings[need] = min(most, _DEAREST)
         return self._ceilings[need]
 

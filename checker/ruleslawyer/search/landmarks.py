@@ -100,7 +100,7 @@ class Regression:
             for board in game.boards
             if cell.type.sort == board.type.sort and cell.type.members == board.type.members
         }
-        self._achievers: dict[tuple[Term, object], Term] = {}
+        self._achievers: dict[tuple[Term, object, bool], Term] = {}
         self._simple: dict[Term, Term] = {}
         self._doubts: dict[Term, float] = {}
 
@@ -320,7 +320,7 @@ class Regression:
             return self._achiever(cells[0], term)
         ways = []
         for cell, direction in dict.fromkeys(self._directions(term, True)):
-            ways.append(self._achiever(cell, direction))
+            ways.append(self._achiever(cell, direction, is_gradual=bool(landmark.context)))
             if direction != ANYWHERE and landmark.gap is not None and urgency > 0.1:
                 self._add_resource(cell, direction, urgency, landmark.depth)
         return t.or_(*ways)
@@ -363,15 +363,17 @@ class Regression:
             if isinstance(need, Landmark):
                 self._found.resources.append(need)
 
-    def _achiever(self, cell: Term, change: Term | str) -> Term:
+    def _achiever(self, cell: Term, change: Term | str, is_gradual: bool = False) -> Term:
         """Holds where some move gives the cell a value that meets the condition, or takes it that way."""
-        if (cell, change) not in self._achievers:
+        if (cell, change, is_gradual) not in self._achievers:
             (variable, key), ways = self._cells[cell], []
             for write in self.operators.writes(variable):
+                if is_gradual and cell not in t.variables(write.value):
+                    continue
                 hits = t.and_(*map(t.eq, write.indices, map(t.const, key)), write.condition)
                 ways.append(self._grounder.grounded(hits, write.value, partial(_helps, cell, change)))
-            self._achievers[cell, change] = t.or_(*ways)
-        return self._achievers[cell, change]
+            self._achievers[cell, change, is_gradual] = t.or_(*ways)
+        return self._achievers[cell, change, is_gradual]
 
 
 def _atoms(condition: Term) -> list[Term]:

@@ -41,6 +41,12 @@ def estimate() -> int:
 
 
 @imported("heuristic")
+def clock() -> int:
+    """Stands in for the day, where no hint gives that."""
+    raise NotImplementedError
+
+
+@imported("heuristic")
 def landmarks() -> int:
     """Stands for the landmarks that the last `estimate` found met."""
     raise NotImplementedError
