@@ -75,10 +75,10 @@ class Directed:
         statistics, cells = self._regression.statistics, self.system.cells
         ticking = [*self._dangers, *(cells[n] for n in self.system.game.clock_cells)]
         days = [x for x in ticking if min(ways := statistics.rises_and_falls(x)) == 0 and max(ways) > 0]
-        day = rng.choice(days) if days and number % 8 != 7 else t.FALSE
+        day = rng.choice(days) if days and number % 3 else t.FALSE
         if number < 2:
             return Weights(day=day)
-        caution, thrift = rng.choice((0, 1, 3, 10)), rng.choice((0, 0, 0.03, 0.1, 0.3))
+        caution, thrift = rng.choice((0, 1, 3, 10)), rng.choice((0, 0, 1, 3, 10))
         clocks = {
             cell: caution * rng.random() * (10 if way == UP else -10) / (cell.high - cell.low)
             for cell, way in self._dangers.items()
@@ -109,7 +109,7 @@ class Directed:
         for clock in (state for state in game.states if state.role == "clock"):
             first, end = layout.offset(clock, clock.cells.start), layout.offset(clock, clock.cells.stop)
             counted[first:end] = bytes(end - first)
-        return self.arena.machine.new(Width, self.arena.stepper, counted)
+        return self.arena.machine.new(Width, self.arena.stepper, counted, UNIT // 2)
 
     def by_rules(
         self, roots: Sequence[int], work: float, tried: Callable[[Trace], object] = lambda _: None
@@ -119,10 +119,10 @@ class Directed:
         for number in count():
             if not arena.goes_on(limit) or not self.heard():
                 return
-            if number > 1:
+            if number:
                 self._steer(self._weights(number))
             kept, share = arena.tree.count, max(limit, arena.limit(_FIRST_TRY * _GROWTH**number))
-            node = self._by_beam(roots, share) if number % 2 else self._by_width(roots, share)
+            node = self._by_beam(roots, share) if number % 4 == 3 else self._by_width(roots, share)
             self.heard()
             if arena.stepper.found:
                 return

@@ -11,7 +11,7 @@ from ruleslawyer.execute.wasm.program import compiled
 from ruleslawyer.execute.wasm.text import pushed
 from ruleslawyer.ir.layout import Layout
 from ruleslawyer.search.formulas import TermWriter
-from ruleslawyer.search.landmarks import EASY, LASTING, MET, Junction, Landmark, Landmarks, Need
+from ruleslawyer.search.landmarks import EASY, LASTING, MET, UNKNOWN, Junction, Landmark, Landmarks, Need
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.steps import System
 from ruleslawyer.symbolic.terms import Term
@@ -24,6 +24,7 @@ _WALK = 7.0  # more than most walks cost
 _DEAREST = 400.0  # that one step of a number is taken to cost
 _DEAR = 40.0  # beyond which a way that is not the best counts no more
 _MOST_COMPANY = 4
+_MOST_DAYS = 24
 _SWEEPS = 2  # over the graph, which has cycles
 _KEPT = runtime.here.address - 8  # where `estimate` leaves what `landmarks` gives
 
@@ -59,7 +60,7 @@ class _CostWriter(TermWriter):
         self._once, self._sweep = list[str](), list[str]()
         total = [self._cost(landmarks.goal)]
         total += [
-            f"{self._cost(x)} f64.const 1000 f64.min f64.const {w} f64.mul f64.add"
+            f"{self._cost(x)} f64.const {w / _scale(x) / (1 + self._ceiling(x.ways or MET))} f64.mul f64.add"
             for x, w in weights.resources.items()
         ]
         total += [f"{self._real(clock)} f64.const {w} f64.mul f64.add" for clock, w in weights.clocks.items()]
@@ -71,7 +72,13 @@ class _CostWriter(TermWriter):
         result = f"{' '.join(total)} f64.const {UNIT} f64.mul i64.trunc_sat_f64_s return"
         body = [*self.lines, *self._once, sweeps, text.store("q", _KEPT, 0, met), result]
         self.define(self.function, "\n".join(body), 0, export="estimate")
-        self.define(Function("$clock", []), "", self.read(weights.day), export="clock")
+        stride = 1 + (weights.day.high - weights.day.low) // _MOST_DAYS
+        self.define(
+            Function("$clock", []),
+            "",
+            f"{self.read(weights.day)} i64.const {stride} i64.div_s",
+            export="clock",
+        )
         self.define(Function("$landmarks", []), "", text.load("q", _KEPT), export="landmarks")
 
     def _real(self, term: Term) -> str:
@@ -80,7 +87,7 @@ class _CostWriter(TermWriter):
     def _cost(self, need: Need) -> str:
         """Instructions that give it. Within a cycle, that is the cost of the sweep before."""
         if isinstance(need, Junction) and not need.parts:
-            return f"f64.const {0 if need.is_and else _NEVER}"
+            return f"f64.const {_WALK if need is UNKNOWN else 0 if need.is_and else _NEVER}"
         if need not in self._costs:
             local = self.function.real()
             self._costs[need] = f"local.get {local}"
@@ -131,6 +138,10 @@ class _CostWriter(TermWriter):
             return self._unless(landmark, f"{steps} {ways if landmark.ways else 'f64.const 0'} f64.add")
         if landmark.gap is not None and landmark.is_walk:
             return f"{self._real(landmark.gap)} f64.sqrt f64.const {_STEP} f64.mul"
+        most = f"f64.const {self._ceiling(landmark.ways or MET)}"
+        if landmark.context:
+            is_begun = self.term(t.and_(*map(t.eq, landmark.context, landmark.context.values())))
+            ways = f"{ways} {most} {pushed(is_begun)} i32.wrap_i64 select"
         cost = f"{ways} f64.const 1 f64.add"
         if landmark.gap is not None and landmark.gap.high > 1:
             # Each step counts for all its ways, or a search would hold on to the means and never use them.

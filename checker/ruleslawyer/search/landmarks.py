@@ -21,12 +21,13 @@ from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.terms import FALSE, TRUE, Term
 
 _MOST_WORK = 60_000  # terms looked at, for one goal
-_MOST_TERMS = 1500  # that a search has to work out for each position, with the parts of the junctions
+_MOST_TERMS = 2000  # that a search has to work out for each position, with the parts of the junctions
 _LARGEST_ATOM = 250
 _MOST_WAYS, _MOST_ALIKE = 8, 50  # to one fact, that are kept; and from which on none is
 _FAR_FETCHED = 4  # facts more than the likeliest way needs
 _JUMPINESS = 60
 _USUAL = 0.85  # of the time
+_LEAST_URGENCY = 0.004
 _MOST_MILESTONES = 24
 LASTING = 0.5  # the weight above which a fact, once it holds, tends to stay
 EASY = 0.25  # the weight below which a fact comes and goes so freely that it needs no plan
@@ -59,7 +60,7 @@ class Landmark:
 
 
 Need = Junction | Landmark
-IMPOSSIBLE, MET = Junction(False, []), Junction(True, [])
+IMPOSSIBLE, MET, UNKNOWN = Junction(False, []), Junction(True, []), Junction(True, [])
 _TOO_LARGE = t.variable("too large", range(2))  # to measure
 
 
@@ -114,11 +115,12 @@ class Regression:
         found.goal = self._need(self._simplified(self._grounder.grounded(goal), True), 0)
         self._urge(found.goal, 1)
         while self._waiting and self.work < limit and len(self._used) + self._links < _MOST_TERMS:
-            urgency, _, landmark = heappop(self._waiting)
+            landmark = heappop(self._waiting)[-1]
             if landmark.ways is None:
-                ways = given(self._ways_to(landmark, -urgency), landmark.context, {})
+                urgency = self._urgencies[landmark]
+                ways = given(self._ways_to(landmark, urgency), landmark.context, {})
                 landmark.ways = self._need(self._simplified(ways), landmark.depth + 1)
-            self._urge(landmark.ways, -urgency * 0.9)
+                self._urge(landmark.ways, urgency * self._passed_on(landmark), (landmark,))
         lasting = [
             x for x in found.every if x.weight > LASTING and not x.is_walk and x not in found.resources
         ]
@@ -156,8 +158,7 @@ class Regression:
             known = {cell: value for cell, value in known.items() if cell.op == "var"}
             done = dict[Term, Term]()
             parts = [x if x.op == "eq" and x.args[0] in known else given(x, known, done) for x in parts]
-            kept = (self._simplified(part, is_goal) for part in parts)
-            return t.and_(*(part for part in kept if part is not _TOO_LARGE))
+            return t.and_(*(self._simplified(part, is_goal) for part in parts))
         if is_goal or term not in self._simple:
             if len(parts := t.conjuncts(t.not_(term))) > 1:
                 simple = self._likeliest([self._simplified(t.not_(part), is_goal) for part in parts])
@@ -202,6 +203,8 @@ class Regression:
                 self._doubts[term] = sum(map(self._doubt, parts))
             elif len(parts := t.conjuncts(t.not_(term))) > 1:
                 self._doubts[term] = min(self._doubt(t.not_(part)) for part in parts)
+            elif term is _TOO_LARGE:
+                self._doubts[term] = 1
             elif board := self._landmark(term).board:
                 is_placed = all(
                     max(self.statistics.values(end), default=0) >= board.type.low for end in term.args
@@ -216,7 +219,7 @@ class Regression:
     def _need(self, term: Term, depth: int) -> Need:
         self._links += 1
         if term.op == "const" or term is _TOO_LARGE:
-            return IMPOSSIBLE if term is FALSE else MET
+            return IMPOSSIBLE if term is FALSE else MET if term is TRUE else UNKNOWN
         if term not in self._needs:
             self._needs[term] = self._new_need(term, depth)
         return self._needs[term]
@@ -226,8 +229,8 @@ class Regression:
             needs = [self._threshold(x, parts, depth) or self._need(x, depth) for x in parts]
             return Junction(True, needs, [1] * len(parts))
         if len(ways := list(map(t.not_, t.conjuncts(t.not_(term))))) > 1:
-            least = min(map(self._doubt, ways))
-            shares = [1 / (1 + self._doubt(way) - least) / len(ways) ** 0.2 for way in ways]
+            odds = [0.25 ** self._doubt(way) for way in ways]
+            shares = [one / sum(odds) for one in odds]
             return Junction(False, [self._need(way, depth) for way in ways], shares)
         return self._kept(self._landmark(term, depth))
 
@@ -256,17 +259,23 @@ class Regression:
             self._needs[key] = self._kept(landmark)
         return self._needs[key]
 
-    def _urge(self, need: Need, urgency: float) -> None:
-        """The most urgent landmarks are regressed first. One that is met again may become more urgent."""
-        if urgency < 1.1 * self._urgencies.get(need, 0):
+    def _urge(self, need: Need, urgency: float, above: tuple[Need, ...] = ()) -> None:
+        """Urgency flows down from the goal, and stands for the chance that a plan needs the landmark."""
+        before = self._urgencies.get(need, 0)
+        if need in above or (urgency := min(urgency, 1 - before)) < max(_LEAST_URGENCY, before / 8):
             return
-        self._urgencies[need] = urgency
+        self._urgencies[need], above = before + urgency, (*above, need)
         if isinstance(need, Junction):
             for part, share in zip(need.parts, need.shares, strict=True):
-                self._urge(part, urgency * share)
+                self._urge(part, urgency * share, above)
+        elif need.ways:
+            self._urge(need.ways, urgency * self._passed_on(need), above)
         elif need.weight > EASY or need.is_walk:
-            own = urgency * need.weight * (0.1 if self.statistics.share(need.holds) > _USUAL else 1)
-            heappush(self._waiting, (-own, next(self._order), need))
+            heappush(self._waiting, (-(before + urgency) * self._passed_on(need), next(self._order), need))
+
+    def _passed_on(self, landmark: Landmark) -> float:
+        """What play often meets by itself needs less of a plan."""
+        return landmark.weight * (1 - min(0.9, 3 * self.statistics.share(landmark.holds)))
 
     def _split(self, term: Term) -> Term | None:
         """A choice between truth values, or a table's entry compared with a value, as its cases."""
@@ -359,7 +368,7 @@ class Regression:
             and self._cells[cell].variable.role == "state"
             and best not in self._needs
         ):
-            self._urge(need := self._need(best, depth + 1), urgency / 2)
+            self._urge(need := self._need(best, depth + 1), urgency / 8)
             if isinstance(need, Landmark):
                 self._found.resources.append(need)
 

@@ -1,43 +1,106 @@
 """The kernel for best-first width search.
 
-A position is kept only if it is the best so far to have one of its facts, among those that meet the same
-landmarks. That finds the shortest way to every space and every token without knowing what a board is.
+A position is kept only if it is the best so far to have one of its facts, among those of its day that meet the
+same landmarks. That finds the shortest way to every space and every token without knowing what a board is.
+The days take turns to be expanded, so that the search keeps looking for the same deeds done sooner.
 """
 
 from ruleslawyer.execute.wasm.kernel import Bytes, Ints, Longs, Record, lowest_bit
 from ruleslawyer.execute.wasm.runtime import here, mixed, random_below, registers
-from ruleslawyer.execute.wasm.tables import Heap, Tally
-from ruleslawyer.search.tree import Stepper, Tree, estimate, landmarks
+from ruleslawyer.execute.wasm.tables import Tally
+from ruleslawyer.search.tree import Stepper, Tree, clock, estimate, landmarks
 
 _FARTHEST = 1 << 40
+_MOST_SHELVES = 1 << 12
+_STREAK = 4  # expansions from one shelf
+_MOST_RETRIES = 6  # of a position whose moves have more outcomes than are listed
+
+
+class Shelves(Record):
+    """Skew heaps of nodes, one for each label, which give the cheapest first. Node 0 is held as 1, and so on."""
+
+    costs: Longs
+    left: Ints
+    right: Ints
+    tops: Ints
+    numbers: Tally
+    count: int
+
+    def __init__(self, capacity: int) -> None:
+        self.costs = Longs(capacity + 2)
+        self.left = Ints(capacity + 2)
+        self.right = Ints(capacity + 2)
+        self.tops = Ints(_MOST_SHELVES)
+        self.numbers = Tally(14)
+
+    def reset(self) -> None:
+        self.numbers.reset()
+        self.count = 0
+
+    def number(self, label: int) -> int:
+        slot = self.numbers.place(label)
+        if self.numbers.values[slot] == 0 and self.count < _MOST_SHELVES:
+            self.tops[self.count] = 0
+            self.count += 1
+            self.numbers.values[slot] = self.count
+        return max(0, self.numbers.values[slot] - 1)
+
+    def push(self, shelf: int, node: int, cost: int) -> None:
+        self.costs[node + 1] = cost
+        self.left[node + 1] = 0
+        self.right[node + 1] = 0
+        self.tops[shelf] = self._merged(self.tops[shelf], node + 1)
+
+    def least(self, shelf: int) -> int:
+        return self.costs[self.tops[shelf]] if self.tops[shelf] else _FARTHEST << 20
+
+    def pop(self, shelf: int) -> int:
+        """Gives -1 if the shelf is empty."""
+        top = self.tops[shelf]
+        if top:
+            self.tops[shelf] = self._merged(self.left[top], self.right[top])
+        return top - 1
+
+    def _merged(self, one: int, other: int) -> int:
+        last = 0
+        while one and other:
+            cheaper = one if self.costs[one] <= self.costs[other] else other
+            other = one + other - cheaper
+            one = self.right[cheaper]
+            self.right[cheaper] = self.left[cheaper]
+            self.left[last] = cheaper
+            last = cheaper
+        self.left[last] = one + other
+        return self.left[0]
 
 
 class Width(Record):
     stepper: Stepper
     tree: Tree
     counted: Bytes  # 255 for each byte of the position whose values are facts
-    nearest: Heap
-    any: Heap
-    is_done: Bytes  # by node
-    qualities: Tally  # by landmarks and fact
-    groups: Tally
+    by_day: Shelves
+    by_landmarks: Shelves
+    expanded: Bytes  # by node, how often
+    qualities: Tally  # by day, landmarks and fact
     context: int  # a byte that is paired with each fact, once single facts have run out; or -1
     first: int  # the first node that this search has made
     roots: Ints
     root_count: int
     haste: int  # what each move adds to a distance
+    patience: int  # and what it adds that a position has been expanded
+    turn: int
     best: int
     best_node: int
 
-    def __init__(self, stepper: Stepper, counted: Bytes) -> None:
+    def __init__(self, stepper: Stepper, counted: Bytes, patience: int) -> None:
         self.stepper = stepper
         self.tree = stepper.tree
         self.counted = counted
-        self.nearest = Heap(self.tree.capacity)
-        self.any = Heap(self.tree.capacity)
-        self.is_done = Bytes(self.tree.capacity)
+        self.patience = patience
+        self.by_day = Shelves(self.tree.capacity)
+        self.by_landmarks = Shelves(self.tree.capacity)
+        self.expanded = Bytes(self.tree.capacity)
         self.qualities = Tally(20)
-        self.groups = Tally(16)
 
     def begin(self, roots: Ints, count: int) -> None:
         self.roots = roots
@@ -49,40 +112,63 @@ class Width(Record):
         self._requeue()
 
     def _requeue(self) -> None:
-        self.nearest.count = 0
-        self.any.count = 0
+        self.by_day.reset()
+        self.by_landmarks.reset()
         self.qualities.reset()
-        self.groups.reset()
         for n in range(self.root_count + self.tree.count - self.first):
             node = self.roots[n] if n < self.root_count else self.first + n - self.root_count
             self.tree.visit(node)
-            self._queue(node, _FARTHEST - 1 if self.tree.parents[node] < 0 else estimate())
+            distance = estimate()
+            self._queue(node, _FARTHEST - 1 if self.tree.parents[node] < 0 else distance)
 
     def _queue(self, node: int, distance: int) -> None:
-        self.is_done[node] = 0
+        self.expanded[node] = 0
         depth = min(self.tree.depths[node], 4000)
-        cost = min(_FARTHEST, distance + self.haste * depth)
-        self.nearest.push(-(cost << 20) - depth * 256 - random_below(256), node)
-        self.any.push(-(self.groups.raised(landmarks()) << 41) - cost, node)
+        cost = (min(_FARTHEST - 1, distance + self.haste * depth) << 20) + depth * 256 + random_below(256)
+        self.by_day.push(self.by_day.number(clock()), node, cost)
+        self.by_landmarks.push(self.by_landmarks.number(landmarks()), node, cost)
         if distance < self.best:
             self.best = distance
             self.best_node = node
 
     def run(self, expansions: int) -> None:
-        stepper = self.stepper
-        for n in range(expansions):
-            if self.nearest.count == 0:
+        for _ in range(expansions // _STREAK):
+            self.turn += 1
+            shelves = self.by_landmarks if self.turn & 1 else self.by_day
+            shelf = self._pick(shelves)
+            if shelves.tops[shelf] == 0:
                 self._widen()
-            node = self.any.pop() if n & 1 and self.any.count else self.nearest.pop()
-            if self.is_done[node]:
                 continue
-            self.is_done[node] = 1
-            for move in range(stepper.open(node)):
-                stepper.begin(move)
-                while stepper.next():
-                    self._consider(node)
-            if stepper.found or self.tree.player.lead_length or self.tree.is_full():
-                return
+            for _ in range(_STREAK):
+                self._expand_best(shelves, shelf)
+                if self.stepper.found or self.tree.player.lead_length or self.tree.is_full():
+                    return
+
+    def _pick(self, shelves: Shelves) -> int:
+        """The best of a few shelves, or now and then of all. It is empty only if all are."""
+        best = random_below(shelves.count)
+        for _ in range(random_below(4) if self.turn & 1 else 0):
+            other = random_below(shelves.count)
+            best = other if shelves.least(other) < shelves.least(best) else best
+        for other in range(shelves.count if self.turn & 3 == 3 or shelves.tops[best] == 0 else 0):
+            best = other if shelves.least(other) < shelves.least(best) else best
+        return best
+
+    def _expand_best(self, shelves: Shelves, shelf: int) -> None:
+        stepper = self.stepper
+        node = shelves.pop(shelf)
+        while node >= 0 and self.expanded[node] > _MOST_RETRIES:
+            node = shelves.pop(shelf)
+        if node < 0:
+            return
+        is_sampled = False
+        for move in range(stepper.open(node)):
+            stepper.begin(move)
+            while stepper.next():
+                is_sampled = is_sampled or registers.forks > 1
+                self._consider(node)
+        self.expanded[node] += 1 if is_sampled else 1 + _MOST_RETRIES
+        shelves.push(shelf, node, shelves.costs[node + 1] + (self.patience << 20))
 
     def _widen(self) -> None:
         """Pairs facts with a byte in which two of the positions differ."""
@@ -99,7 +185,7 @@ class Width(Record):
     def _consider(self, parent: int) -> None:
         distance = estimate()
         quality = _FARTHEST - distance - self.haste * self.tree.depth()
-        group = mixed(landmarks(), here[self.context] if self.context >= 0 else 0)
+        group = mixed(mixed(landmarks(), clock()), here[self.context] if self.context >= 0 else 0)
         old = Longs.at(self.tree.get(parent).address)
         new = Longs.at(here.address)
         counted = Longs.at(self.counted.address)
