@@ -108,8 +108,9 @@ class Plan:
     def _wanted(self) -> list[Check]:
         return self._worth(self._local())
 
-    def _seeks_locks(self) -> bool:
-        is_open = SOFTLOCK in self._worth(self.ledger.open) and UNWINNABLE not in self.ledger.found
+    def _seeks_locks(self, picks_settings: bool = False) -> bool:
+        may_be_won = picks_settings or UNWINNABLE not in self.ledger.found
+        is_open = SOFTLOCK in self._worth(self.ledger.open) and may_be_won
         return is_open and {"search", "z3"} <= set(self.effort.engines)
 
     def _watching(self) -> tuple[list[Check], list[Check]]:
@@ -307,18 +308,34 @@ class Plan:
             self._add(36, "playing at random", work, partial(walk, 3), [*tasks, *wins], self._wanted)
         )
 
-        def guess() -> Job[News]:
-            return _job("softlocks.guess_locks", list(self.ledger.found), self.learnt.wins, work)
-
-        self._add(
-            72 if self.game.hinted("hopeless") else 42,
-            "looking for soft-locks",
-            3,
-            guess,
-            wins,
-            self._seeks_locks,
-        )
+        self._bounding(wins)
         return tasks
+
+    def _bounding(self, wins: Sequence[Task[News]]) -> None:
+        """Settings without a win, and then soft-locks: in more rounds while there are wins or locks to go by."""
+        is_hinted, locks = bool(self.game.hinted("hopeless")), [0]
+
+        def bound() -> Job[News]:
+            return _job("wins.bound_wins", self.learnt.wins, self.scale)
+
+        def is_open() -> bool:
+            return UNWINNABLE in self._worth(self.ledger.open) and "z3" in self.effort.engines
+
+        def guess(seed: int) -> Job[News] | None:
+            locks.append(len(self.ledger.known(SOFTLOCK)))
+            if seed and locks[-1] == locks[-2] and not (seed == 1 and self.learnt.wins):
+                return None
+            lost = self.ledger.found.get(UNWINNABLE)
+            known, needs = list(self.ledger.found), lost.finding.needs if lost else None
+            return _job("softlocks.guess_locks", known, self.learnt.wins, needs, seed, self.scale)
+
+        rank = 72 if is_hinted else 42
+        last = self._add(rank, "bounding what play can reach", 3, bound, wins, is_open)
+        for seed in range(1 if is_hinted else 3):
+            make = partial(guess, seed)
+            last = self._add(
+                rank, "looking for soft-locks", 3, make, [last], partial(self._seeks_locks, True)
+            )
 
     def _visiting(self, place: int, after: Sequence[Task[News]]) -> list[Task[News]]:
         is_lock, tasks = self.game.hints[place].kind == "hopeless", list[Task[News]]()

@@ -8,6 +8,7 @@ from itertools import count
 from random import Random
 
 from ruleslawyer.analysis.cases import Case
+from ruleslawyer.analysis.ceilings import Ceilings
 from ruleslawyer.analysis.ladder import Ladder
 from ruleslawyer.bench import Bench
 from ruleslawyer.budget import RUNS_PER_WORK, Budget, OverBudget
@@ -69,6 +70,7 @@ class Reach:
         self.rng = Random(f"{seed} {effort}")
         self.work = effort * _WORK
         self.budget = Budget(0)
+        self._ceilings = Ceilings(bench, effort)
         self.traces: list[Trace] = []
         self.samples: list[candidates.Sample] = []
 
@@ -195,6 +197,8 @@ class Reach:
 
         A proof that `is_quick` costs less than a search, and needs no guessed facts.
         """
+        if not is_quick and (reason := self._ceilings.rule_out(goal, cube)):
+            return Case(cube, "no", reason, notes=(_CAUTION,))
         system, questions = self.bench.system(self.effort), _QUICK_PROOF if is_quick else 2
         ladder = Ladder(system, self.effort, among=self.bench.setups.matches(cube), store=self.bench.answers)
         with suppress(TooLarge):

@@ -1,13 +1,13 @@
 """Soft-locks in a game too large to play out: a played trace, and a proof that no win follows it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from random import Random
 
+from ruleslawyer.analysis.culprits import Culprits
 from ruleslawyer.analysis.exhaustive import lock_by
-from ruleslawyer.analysis.playtest import Tester
+from ruleslawyer.analysis.suspects import suspects
 from ruleslawyer.analysis.verdicts import Found, Tried, Verdict
 from ruleslawyer.bench import Bench
 from ruleslawyer.execute.python.replay import end_of, follow, trails
@@ -17,73 +17,55 @@ from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position
 from ruleslawyer.model.parts import SOFTLOCK, Check
 from ruleslawyer.prove.softlock import LockProver
-from ruleslawyer.search.guide import Guide
-from ruleslawyer.search.random_walk import LEFT_DOWNWARDS, LEFT_UPWARDS
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.expressions import TooLarge
 from ruleslawyer.witness import shrink
 
-_ROAMING = 0.4  # of work
-_SUSPECTS = 3  # at effort 1
+_WORK = 2.0  # for trying suspects in one round, at effort 1
+_FOR_Z3 = 1  # suspects, at effort 1
 _MOST_STEPS_BACK = 6
 
 
 def guess_locks(
-    known: Sequence[Check], wins: Sequence[Trace], effort: float, bench: Bench
+    known: Sequence[Check],
+    wins: Sequence[Trace],
+    lost: Mapping[str, str] | None,
+    seed: int,
+    effort: float,
+    bench: Bench,
 ) -> Iterator[Verdict]:
-    blamed = set(known)
-    traces = (
-        x for x in _suspects(bench, wins, effort) if lock_by(bench.game, x.turns[-1].move) not in blamed
-    )
-    for trace in islice(traces, max(1, int(effort * (1 if bench.game.is_heavy else _SUSPECTS)))):
-        for verdict in prove_lock(trace, wins, effort, bench):
-            blamed.add(verdict.check)
-            yield verdict
+    """`lost` names settings under which no play wins, if some are known."""
+    game, blamed = bench.game, set(known)
+    found = suspects(bench, wins, lost, seed, effort)
+    work = effort * _WORK * (0.5 if game.hinted("hopeless") else 1)
+    for verdict in Culprits(bench, wins, work, known).among(found):
+        blamed.add(verdict.check)
+        yield verdict
+    # Z3 can relate cells that bounds cannot.
+    if not seed and not game.is_heavy and lost is None and blamed == set(known):
+        traces = (x for x in found.first_losses if lock_by(game, x.turns[-1].move) not in blamed)
+        for trace in islice(traces, max(1, int(effort * _FOR_Z3))):
+            with suppress(TooLarge):
+                yield from _proved(bench, trace, wins, effort, False)
     yield Tried(SOFTLOCK, "search", reasons.LOCKS_UNPROVED)
-
-
-def _suspects(bench: Bench, wins: Sequence[Trace], effort: float) -> list[Trace]:
-    """Plays whose last move did something that random play never saw undone, and that no known win does."""
-    game, system = bench.game, bench.system()
-    won = (trail.position for trace in wins for trail in trails(bench.world(trace.settings), trace))
-    harmless, watched = (
-        {fact for position in won for fact in enumerate(position)},
-        set(t.variables(system.won)),
-    )
-    suspects: dict[object, tuple[tuple[bool, bool, int], int]] = {}
-    with bench.arena(Guide(), effort * _ROAMING, Random(effort)) as arena:
-        tester = Tester(bench, arena, (), ())
-        tester.deal()
-        list(tester.roam(effort * _ROAMING))
-        walk, layout = tester.walk, arena.layout
-        cells = {
-            layout.offset(x.variable, n): n
-            for n, x in enumerate(game.cells)
-            if n and n not in game.clock_cells
-        }
-        for fact in walk.facts.read(walk.fact_count):
-            offset, node = fact // 256, walk.holders[fact]
-            if offset not in cells or (depth := arena.tree.depths[node]) < 2:
-                continue
-            ways, (position, settings) = set(walk.left.read(256, 256 * offset)), arena.position(node)
-            is_one_way = not any(x & LEFT_UPWARDS for x in ways) or not any(x & LEFT_DOWNWARDS for x in ways)
-            cell, is_final = cells[offset], not walk.left[fact]
-            if (is_final or is_one_way) and (cell, position[cell]) not in harmless:
-                entry = (system.cells[cell] not in watched, not is_final, depth), node
-                key = game.cells[cell].variable, position[cell]
-                if (
-                    entry < suspects.get(key, ((True, True, 1 << 60), 0))
-                    and bench.world(settings).status(position) == c.PLAYING
-                ):
-                    suspects[key] = entry
-        return [arena.trace(node) for _, node in sorted(suspects.values())[:40]]
 
 
 def prove_lock(
     trace: Trace, wins: Sequence[Trace], effort: float, bench: Bench, is_short: bool = False
 ) -> Iterator[Found]:
-    with suppress(TooLarge):
-        yield from _proved(bench, trace, wins, effort, is_short)
+    """Z3 goes first where the file says what is hopeless, since the proof then gives the reason in its words."""
+
+    def by_z3() -> Found | None:
+        with suppress(TooLarge):
+            return next(_proved(bench, trace, wins, effort, is_short), None)
+        return None
+
+    def by_bounds() -> Found | None:
+        return Culprits(bench, wins, effort * _WORK, ()).along(trace, is_short)
+
+    first, second = (by_z3, by_bounds) if bench.game.hinted("hopeless") else (by_bounds, by_z3)
+    if found := first() or second():
+        yield found
 
 
 def _proved(

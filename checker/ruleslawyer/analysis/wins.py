@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ruleslawyer.analysis.cases import named_rows
+from ruleslawyer.analysis.ceilings import Ceilings
 from ruleslawyer.analysis.reach import Reach
 from ruleslawyer.analysis.verdicts import Found, Learnt, Never, Tried, Verdict
 from ruleslawyer.bench import Bench
@@ -27,3 +28,13 @@ def seek_wins(
         yield Never(UNWINNABLE, reasons.ALWAYS_WON)
     else:
         yield Tried(UNWINNABLE, "search", reasons.SOMETIMES_WON if wins or known else reasons.NEVER_WON)
+
+
+def bound_wins(known: Sequence[Trace], effort: float, bench: Bench) -> Iterator[Found]:
+    """Tries the values of the options apart, since a win under one says nothing about another."""
+    lost = list(Ceilings(bench, effort).hopeless_settings([trace.settings for trace in known]))
+    if lost:
+        rows = named_rows(bench.setups, [cube for cube, _ in lost])
+        # Each reason has the numbers of its own settings.
+        reason = reasons.under(bench.game, *lost[0]) if len(lost) > 1 else lost[0][1]
+        yield Found(UNWINNABLE, reasons.unwinnable(bench.game, rows, reason))

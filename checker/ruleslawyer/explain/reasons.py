@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from ruleslawyer.bounds.shortfall import Shortfall
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import Trace
 from ruleslawyer.explain import citations, narration
 from ruleslawyer.explain.wording import listed
 from ruleslawyer.model.game import Game, Position
 from ruleslawyer.model.parts import UNWINNABLE, Check
+from ruleslawyer.model.types import Value
 from ruleslawyer.results import Finding
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.steps import System
@@ -108,3 +110,36 @@ def lost_for_good(
     )
     lasting = " and ".join(list(dict.fromkeys(filter(None, phrases)))[:_MOST_FACTS])
     return f"Z3 has proved that no later move changes this, and that it rules a win out: {lasting}."
+
+
+def out_of_reach(shortfall: Shortfall | None, unmet: Sequence[str]) -> str:
+    """Why bounds on the values rule a win out. `unmet` are the states of which a win asks too much."""
+    if shortfall is None:
+        return f"Bounds on what every move can do show that {_never_met(unmet)}."
+    less, more = (" + ".join(f"`{name}`" for name in side) for side in (shortfall.less, shortfall.more))
+    if not less:
+        gap = f"{more} is never below {shortfall.least}, against {shortfall.most}"
+    elif not more:
+        gap = f"{less} reaches at most {shortfall.most} against {shortfall.least}"
+    else:
+        gap = f"{less} reaches at most {shortfall.most} against at least {shortfall.least} for {more}"
+    modes = listed([f"{name} = {value}" for name, value in shortfall.modes]) if shortfall.modes else ""
+    return f"{f'While {modes}, ' if modes else 'In every play, '}{gap}, so {_never_met(unmet)}."
+
+
+def under(game: Game, cube: Mapping[int, Value], reason: str) -> str:
+    cells = game.parameter_cells
+    settings = [f"{cells[n].name} = {cells[n].type.label(value)}" for n, value in cube.items()]
+    return f"With {listed(settings)}: {reason[0].lower()}{reason[1:]}"
+
+
+def never_again(game: Game, before: Position, cells: Sequence[int], unmet: Sequence[str]) -> str:
+    """`cells` have lost the values that they had `before`."""
+    lost = [f"`{game.cells[n].name}` is never {game.cells[n].type.label(before[n])} again" for n in cells]
+    facts = [*lost[:_MOST_FACTS], _never_met(unmet)]
+    return f"Bounds on what every later move can do show that {listed(facts)}."
+
+
+def _never_met(unmet: Sequence[str]) -> str:
+    names = [f"`{name}`" for name in unmet[:_MOST_FACTS]]
+    return f"what a win asks of {listed(names)} never comes about" if names else "no win comes about"

@@ -1,0 +1,128 @@
+"""Proving by bounds that no play wins under some settings, and saying what falls short."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import islice
+from random import Random
+
+from ruleslawyer.bench import Bench
+from ruleslawyer.bounds.horizon import Horizon, set_up
+from ruleslawyer.bounds.precisions import NODES_PER_WORK, ladder
+from ruleslawyer.bounds.shortfall import Gauge
+from ruleslawyer.bounds.statements import Precision
+from ruleslawyer.budget import Budget, OverBudget
+from ruleslawyer.explain import reasons
+from ruleslawyer.model import build
+from ruleslawyer.model import code as c
+from ruleslawyer.model.analysis import effects
+from ruleslawyer.model.game import Settings
+from ruleslawyer.parameters.choices import Cube
+from ruleslawyer.parameters.venues import plain_settings
+
+_WORK = 2.0  # at effort 1, for all tries that fail
+_EARNED = 2.5  # for each that succeeds
+_MOST_TEAMS = 24  # ways to set the options that an `assume` ties together
+_LISTING_WORK = 20_000
+
+
+class Ceilings:
+    def __init__(self, bench: Bench, effort: float) -> None:
+        self.bench, self.game, self.effort = bench, bench.game, effort
+        self.budget = Budget(_WORK * effort * NODES_PER_WORK)
+        self._ladder = cache(lambda: ladder(self.game, self.game.won, False))
+        self._reasons: dict[frozenset[object], str] = {}
+
+    def rule_out(self, goal: c.Expr, cube: Cube) -> str:
+        """Why no play under any settings in the cube meets the goal, if that is a win; or else nothing."""
+        is_a_win = isinstance(goal, c.Compare) and isinstance(goal.left, c.Status) and goal.operator == "=="
+        if not (is_a_win and isinstance(goal, c.Compare) and build.is_const(goal.right, c.WON)):
+            return ""
+        if (key := frozenset(cube.items())) not in self._reasons:
+            self._reasons[key] = next(filter(None, (self._reason(cube, x) for x in self._ladder())), "")
+        return self._reasons[key]
+
+    def hopeless_settings(self, won: Sequence[Settings]) -> Iterator[tuple[Cube, str]]:
+        """Each with its reason. The coarser precisions get their turn at all settings first."""
+        lost: list[Cube] = []
+        probes = list(self._probes(won))
+        for precision in self._ladder():
+            for cube, settings in probes:
+                is_new = not any(all(settings[n] == x for n, x in one.items()) for one in lost)
+                if is_new and self.excludes(settings, precision):
+                    # From the widest claim that could hold to the narrowest.
+                    self.budget.left += _EARNED * self.effort * NODES_PER_WORK
+                    every = {n: x for n, x in enumerate(settings) if n not in self.game.pins}
+                    options = {n: x for n, x in every.items() if n in self._options()}
+                    for claim in (cube, options, every):
+                        if reason := self._reason(claim, precision):
+                            lost.append(claim)
+                            yield claim, reason
+                            break
+
+    def excludes(self, settings: Settings, precision: Precision | None = None) -> bool:
+        """Whether these very settings have no win."""
+        gauge = Gauge(self.game, self.budget, precision or self._ladder()[0])
+        return self._horizon(gauge, dict(enumerate(settings))) is not None
+
+    def _options(self) -> list[int]:
+        cells = enumerate(self.game.parameter_cells)
+        return [n for n, cell in cells if cell.variable.role == "option" and n not in self.game.pins]
+
+    def _probes(self, won: Sequence[Settings]) -> Iterator[tuple[Cube, Settings]]:
+        """Each value of each parameter that no known win has, with plain settings that have it."""
+        setups, cells, seen = self.bench.setups, self.game.parameter_cells, set(won)
+        free = (n for n in range(len(cells)) if n not in self.game.pins)
+        order = sorted(free, key=lambda n: (cells[n].variable.role != "option", bool(cells[n].key)))
+        cubes: Iterator[Cube] = (
+            {n: value}
+            for n in order
+            for value in _ends_first(setups.values(n))
+            if all(settings[n] != value for settings in won)
+        )
+        for cube in islice(cubes, _MOST_TEAMS) if order else [{}]:
+            settings = plain_settings(setups, cube, Random(0), options_only=False)
+            if settings is not None and settings not in seen and self.bench.start(self.bench.world(settings)):
+                seen.add(settings)
+                yield cube, settings
+
+    def _teams(self, cube: Cube) -> list[Cube]:
+        """The cube in parts, since sets of values cannot tell that just two of four heroes play."""
+        setups, teams = self.bench.setups, [cube]
+        tied = effects(*self.game.restrictions).reads
+        with suppress(OverBudget):
+            budget = Budget(5 * _LISTING_WORK)
+            for n in self._options():
+                if n not in cube and self.game.parameter_cells[n].variable in tied:
+                    finer = ({**team, n: value} for team in teams for value in setups.values(n))
+                    allowed = [team for team in finer if setups.settings(team, budget) is not None]
+                    teams = allowed if len(allowed) <= _MOST_TEAMS else teams
+        return teams
+
+    def _horizon(self, gauge: Gauge, cube: Cube) -> Horizon | None:
+        horizon, before = Horizon(gauge, self.game.won), self.budget.left
+        with suppress(OverBudget):
+            if horizon.excludes_goal(set_up(gauge, cube)):
+                self.budget.left = before  # only what fails uses the budget up
+                return horizon
+        return None
+
+    def _reason(self, cube: Cube, precision: Precision) -> str:
+        gauge, horizons = Gauge(self.game, self.budget, precision), []
+        # The last values of options tend to be the easiest, so a claim that is false fails at once.
+        for team in reversed(self._teams(cube) if self.budget.left > 0 else ()):
+            if (horizon := self._horizon(gauge, team)) is None:
+                return ""
+            horizons.append(horizon)
+        if not horizons or not horizons[0].parts:
+            return ""
+        self.budget.left += _EARNED * self.effort * NODES_PER_WORK
+        shortfall = gauge.shortfall(horizons[0])
+        left, self.budget.left = self.budget.left, float("inf")  # what is proved is told
+        unmet = [name for name in horizons[0].unmet() if all(name in x.unmet() for x in horizons[1:])]
+        self.budget.left = min(left, _WORK * self.effort * NODES_PER_WORK)
+        return reasons.out_of_reach(shortfall, unmet)
+
+
+def _ends_first(values: Sequence[int | None]) -> list[int | None]:
+    return list(dict.fromkeys([values[0], values[-1], *values[:_MOST_TEAMS]]))

@@ -1,0 +1,1 @@
+"""Running the rules on sets of values, to bound what any play can reach (abstract interpretation)."""
