@@ -3,9 +3,10 @@
 from random import Random
 
 import pytest
+
 from inline import AT_FULL_SIZE, answered, checked, faults, game
 from random_games.generator import random_game
-
+from ruleslawyer.analysis.ceilings import Ceilings
 from ruleslawyer.analysis.culprits import Culprits
 from ruleslawyer.bench import Bench
 from ruleslawyer.bounds.horizon import Horizon, rows_of, set_up
@@ -66,8 +67,6 @@ def test_a_lock_and_a_hopeless_setting_are_both_found():
 
 
 def test_a_question_gets_the_amount_that_falls_short():
-    from ruleslawyer.analysis.ceilings import Ceilings
-
     rules = game(FERRY).game
     assert "`pull` reaches at most 4 against 5" in Ceilings(Bench(rules), 1).rule_out(rules.won, {0: 1})
     assert not Ceilings(Bench(rules), 1).rule_out(rules.won, {0: 2})

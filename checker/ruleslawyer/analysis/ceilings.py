@@ -20,8 +20,8 @@ from ruleslawyer.model.game import Settings
 from ruleslawyer.parameters.choices import Cube
 from ruleslawyer.parameters.venues import plain_settings
 
-_WORK = 2.0  # at effort 1, for all tries that fail
-_EARNED = 2.5  # for each that succeeds
+_WORK = 2.4  # at effort 1, for all tries that fail
+_EARNED = 2.5  # more, to widen a proof and again to explain it
 _MOST_TEAMS = 24  # ways to set the options that an `assume` ties together
 _LISTING_WORK = 20_000
 
@@ -35,8 +35,7 @@ class Ceilings:
 
     def rule_out(self, goal: c.Expr, cube: Cube) -> str:
         """Why no play under any settings in the cube meets the goal, if that is a win; or else nothing."""
-        is_a_win = isinstance(goal, c.Compare) and isinstance(goal.left, c.Status) and goal.operator == "=="
-        if not (is_a_win and isinstance(goal, c.Compare) and build.is_const(goal.right, c.WON)):
+        if not _is_a_win(goal):
             return ""
         if (key := frozenset(cube.items())) not in self._reasons:
             self._reasons[key] = next(filter(None, (self._reason(cube, x) for x in self._ladder())), "")
@@ -95,7 +94,9 @@ class Ceilings:
             for n in self._options():
                 if n not in cube and self.game.parameter_cells[n].variable in tied:
                     finer = ({**team, n: value} for team in teams for value in setups.values(n))
-                    allowed = [team for team in finer if setups.settings(team, budget) is not None]
+                    allowed: list[Cube] = [
+                        team for team in finer if setups.settings(team, budget) is not None
+                    ]
                     teams = allowed if len(allowed) <= _MOST_TEAMS else teams
         return teams
 
@@ -122,6 +123,14 @@ class Ceilings:
         unmet = [name for name in horizons[0].unmet() if all(name in x.unmet() for x in horizons[1:])]
         self.budget.left = min(left, _WORK * self.effort * NODES_PER_WORK)
         return reasons.out_of_reach(shortfall, unmet)
+
+
+def _is_a_win(goal: c.Expr) -> bool:
+    match goal:
+        case c.Compare(operator="==", left=c.Status()):
+            return build.is_const(goal.right, c.WON)
+        case _:
+            return False
 
 
 def _ends_first(values: Sequence[int | None]) -> list[int | None]:

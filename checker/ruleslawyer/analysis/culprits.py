@@ -1,199 +1,152 @@
-"""Proving a suspect locked, by bounds or by playing out what follows, and finding the move that did it."""
+"""From a play that may end in a soft-lock to the move that did it, and a short line to that."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from random import Random
 
 from ruleslawyer.analysis.ceilings import Ceilings
 from ruleslawyer.analysis.exhaustive import lock_by
+from ruleslawyer.analysis.locks import Locks
 from ruleslawyer.analysis.verdicts import Found
 from ruleslawyer.bench import Bench
-from ruleslawyer.bounds import masks as m
-from ruleslawyer.bounds.horizon import Horizon, rows_of
-from ruleslawyer.bounds.precisions import NODES_PER_WORK, ladder
-from ruleslawyer.bounds.statements import Interpreter
-from ruleslawyer.budget import Budget, OverBudget
-from ruleslawyer.execute.python.replay import end_of, follow, trails
+from ruleslawyer.execute.python.deciders import Dice
+from ruleslawyer.execute.python.replay import follow, trails
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import Lead, Trace, Trail
 from ruleslawyer.explain import reasons
-from ruleslawyer.ir.layout import Unsupported
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position, Settings
-from ruleslawyer.model.parts import Check, Variable
+from ruleslawyer.model.parts import Variable
 from ruleslawyer.model.types import Value
-from ruleslawyer.search.guide import Guide
 from ruleslawyer.witness import shrink
 
-_FOLLOW_UP = 2.5  # times the work, that blaming and shortening may add for all locks together
-_GLANCE, _EARNEST = 0.01, 0.15  # of work, for one try in a light game
-_MOST_LOSSES = 6  # that are tried as the reason
-_REPLAY_COST = 100  # in nodes, of a move of a toy game
-
-
-class _Proof(NamedTuple):
-    horizon: Horizon | None  # none if all that follows was played
+_FOLLOW_UP = 1.5  # times the work; once blaming and shortening have taken so much, no more suspects are tried
+_EARNEST_EVERY = 8  # suspects, in a light game
+_MOVE_WORK = 5e-5  # of replaying a move of a toy game
+_PLAYS_ON, _MOVES_ON = 10, 60
 
 
 class Culprits:
-    def __init__(self, bench: Bench, wins: Sequence[Trace], work: float, blamed: Collection[Check]) -> None:
-        self.bench, self.game, self.wins, self.blamed = bench, bench.game, wins, set(blamed)
-        self.work, self.left, self._spare = work, work, _FOLLOW_UP * work
-        self._nodes = Budget(0)
-        precisions = ladder(self.game, self.game.won, True)
-        self._interpreters = [Interpreter(self.game, self._nodes, True, x) for x in precisions]
-        # In a light game the modes cost little, so there is no call to try without them.
-        self._usual = 0 if self.game.is_heavy else max(0, len(precisions) - 2)
-        self._proofs: dict[tuple[Position, Settings, bool], _Proof | None] = {}
-        self._losses: set[tuple[int, Variable, Value]] = set()  # by an action, of the locks so far
+    """`known` are the lines of the locks that have been found."""
+
+    def __init__(self, bench: Bench, wins: Sequence[Trace], work: float, known: Collection[Trace]) -> None:
+        self.bench, self.game, self.wins, self.work = bench, bench.game, wins, work
+        self.blamed = {lock_by(self.game, trace.turns[-1].move) for trace in known}
+        self.locks, self._known = Locks(bench, work), known
+        self._followed_up = 0.0  # of the work spent
+        self._losses: set[tuple[int, Variable, Value]] = set()  # an action, and what it makes of a state
         self._unwinnable: set[Settings] = set()
 
     def among(self, suspects: Iterable[Trace]) -> Iterator[Found]:
+        for trace in self._known if self.game.is_heavy else ():
+            self._losses_of(trace)
+        self._followed_up = self.locks.spent
         for number, trace in enumerate(suspects):
-            if self.left <= 0:
+            if self.locks.spent - self._followed_up > self.work or self._followed_up > _FOLLOW_UP * self.work:
                 return
-            if found := self.along(trace, is_earnest=not self.game.is_heavy and number % 8 == 0):
+            if found := self.along(trace, is_earnest=not self.game.is_heavy and number % _EARNEST_EVERY == 0):
                 yield found
 
     def along(self, trace: Trace, is_short: bool = False, is_earnest: bool = True) -> Found | None:
         """With `is_short`, the trace is known to end with the move to blame."""
-        world = self.bench.world(trace.settings)
         if trace.settings in self._unwinnable:
             return None
-        steps = self._open_part(world, trace)
-        if len(steps) < 3 or not self._proof(steps[-1].position, trace.settings, is_earnest):
+        steps = self._open_part(world := self.bench.world(trace.settings), trace)
+        if len(steps) < 3 or not self.locks.proof(steps[-1].position, trace.settings, is_earnest):
             return None
-        left, self.left = self.left, self._spare
-        found = self._blame(world, steps, is_short)
-        self.left, self._spare = left, self.left
-        if self._spare <= 0:
-            self.left = 0
+        if not self._goes_on(trace.settings, steps[-1].position):
+            return None
+        spent, found = self.locks.spent, self._blame(world, steps, is_short)
+        self._followed_up += self.locks.spent - spent
         return found
 
     def _open_part(self, world: World, trace: Trace) -> list[Trail]:
         """While play goes on, and before it repeats a lock that is known, which would hide any other."""
         steps = trails(world, trace)
-        self.left -= len(steps) * self.game.weight * _REPLAY_COST / NODES_PER_WORK + 0.003
-        for place, turn in enumerate(trace.turns if self._losses else ()):
+        self.locks.spent += (len(steps) + 50) * self.game.weight * _MOVE_WORK
+        for place, turn in enumerate(trace.turns):
             before, after = steps[place].position, steps[place + 1].position
             for action, state, value in self._losses:
-                if action == turn.move[0] and any(before[n] == value != after[n] for n in state.cells):
+                if action == turn.move[0] and any(before[n] != value == after[n] for n in state.cells):
                     return steps[: place + 1]
         return steps if world.status(steps[-1].position) == c.PLAYING else steps[:-1]
 
-    # Proofs
+    def _goes_on(self, settings: Settings, start: Position) -> bool:
+        """Where every play soon stops at a fault, that fault is the finding."""
+        world, rng = self.bench.world(settings), Random(0)
+        world.modes.add(c.RELAXED)
+        for _ in range(_PLAYS_ON):
+            position = start
+            for _ in range(_MOVES_ON):
+                if not (moves := world.moves(position)):
+                    return True
+                if (after := world.play(position, rng.choice(moves), Dice(rng))) is None:
+                    break
+                position = after
+            else:
+                return True
+        return False
 
-    def _proof(self, position: Position, settings: Settings, is_earnest: bool = False) -> _Proof | None:
-        if proof := self._proofs.get((position, settings, not is_earnest)):
-            return proof
-        if (key := (position, settings, is_earnest)) not in self._proofs:
-            self._proofs[key] = self._new_proof(position, settings, is_earnest)
-        return self._proofs[key]
-
-    def _new_proof(self, position: Position, settings: Settings, is_earnest: bool) -> _Proof | None:
-        usual, *finer = self._interpreters[self._usual :]
-        if horizon := self._bounded(usual, position, settings, self.work):
-            return _Proof(horizon)
-        work = _EARNEST if is_earnest else _GLANCE
-        if not self.game.is_heavy and (can_be_won := self._played(position, settings, work)) is not None:
-            return None if can_be_won else _Proof(None)
-        for interpreter in finer if is_earnest else ():
-            if horizon := self._bounded(
-                interpreter, position, settings, self.work / 2 if self.game.is_heavy else work
-            ):
-                return _Proof(horizon)
-        return None
-
-    def _bounded(
-        self, interpreter: Interpreter, position: Position, settings: Settings, work: float
-    ) -> Horizon | None:
-        self._nodes.left = allowed = work * NODES_PER_WORK
-        horizon, is_locked = Horizon(interpreter, self.game.won), False
-        with suppress(OverBudget):
-            is_locked = horizon.excludes_goal([rows_of(interpreter, position, settings)])
-        self.left -= (allowed - self._nodes.left) / NODES_PER_WORK
-        return horizon if is_locked else None
-
-    def _played(self, position: Position, settings: Settings, work: float) -> bool | None:
-        from ruleslawyer.execute.wasm.sequel import can_be_won  # wasmtime is slow to load
-
-        budget, answer = Budget(work), None
-        with suppress(Unsupported):
-            won = self.bench.addition(Guide(self.game.won))
-            answer = can_be_won(self.bench.compiled, won, position, settings, budget)
-        self.left -= work - budget.left + 0.004  # for making the machine
-        return answer
-
-    # Blame
-
-    def _first_locked(self, steps: Sequence[Trail], settings: Settings, is_short: bool) -> int:
+    def _first_locked(self, steps: Sequence[Trail], settings: Settings) -> int:
         """By halving. Where the earnest proof goes further back than the quick one, it has its turn."""
         last = len(steps) - 1
         for is_earnest in (False, True):
-            if is_short or not self._proof(steps[last - 1].position, settings, is_earnest):
-                continue
-            free, last = 0, last - 1
-            while last - free > 1:
-                middle = (free + last) // 2
-                if self._proof(steps[middle].position, settings, is_earnest):
-                    last = middle
-                else:
-                    free = middle
-            if last == 1:
-                break
+            if last > 1 and self.locks.proof(steps[last - 1].position, settings, is_earnest):
+                free, last = 0, last - 1
+                while last - free > 1:
+                    middle = (free + last) // 2
+                    if self.locks.proof(steps[middle].position, settings, is_earnest):
+                        last = middle
+                    else:
+                        free = middle
         return last
 
+    def _losses_of(self, trace: Trace) -> dict[int, Value]:
+        """What the last move takes for good, by cell."""
+        *_, before, after = (trail.position for trail in trails(self.bench.world(trace.settings), trace))
+        cells, action = self.locks.losses(before, after, trace.settings), trace.turns[-1].move[0]
+        if self.game.is_heavy:  # elsewhere it is cheap to blame an action again
+            self._losses.update((action, self.game.cells[n].variable, after[n]) for n in cells)
+        return {n: before[n] for n in cells}
+
     def _blame(self, world: World, steps: Sequence[Trail], is_short: bool) -> Found | None:
-        settings, game = world.settings, self.game
-        start = steps[0].position
+        settings, start = world.settings, steps[0].position
+        if (first := len(steps) - 1 if is_short else self._first_locked(steps, settings)) == 1:
+            return None  # it may be that this start never had a win
+        losses = self._losses_of(trace := steps[first].line(settings))
+        if (mark := lock_by(self.game, trace.turns[-1].move)) in self.blamed:
+            return None
         is_won = any(world.status(follow(world, Trail(start), x.turns).position) == c.WON for x in self.wins)
-        if not is_won and Ceilings(self.bench, self.work / 2).excludes(settings):
-            self._unwinnable.add(settings)
+        if not is_won and self._has_no_win(settings):
             return None
-        if (first := self._first_locked(steps, settings, is_short)) == 1:
-            return None
-        trace = steps[first].line(settings)
-        before, after, move = steps[first - 1].position, steps[first].position, trace.turns[-1].move
-        losses = self._lost(before, after, settings)
-        if game.is_heavy:
-            self._losses.update((move[0], game.cells[n].variable, before[n]) for n in losses)
-        if (mark := lock_by(game, move)) in self.blamed:
-            return None
-        self.blamed.add(mark)
-        if not is_short:
-            trace = self._shortened(world, trace, {n: before[n] for n in losses})
-        *_, previous, end = trails(self.bench.world(settings), trace)
-        if (
-            not (proof := self._proof(end.position, settings, True))
-            or world.status(end.position) != c.PLAYING
-        ):
+        trace = trace if is_short else self._shortened(world, trace, losses)
+        *_, before, after = (trail.position for trail in trails(self.bench.world(settings), trace))
+        if not (lock := self.locks.proof(after, settings, True)) or world.status(after) != c.PLAYING:
             return None
         reason = reasons.ALL_WAYS_ON
-        if proof.horizon:
-            losses = self._lost(previous.position, end.position, settings)
-            self._nodes.left = float("inf")  # what is proved is told
-            reason = reasons.never_again(game, previous.position, losses, proof.horizon.unmet())
+        if lock.horizon:
+            cells = lock.never_again(before)
+            cells = [n for n in cells if n in losses] or cells
+            reason = reasons.never_again(self.game, before, cells, lock.horizon.unmet())
+        self.blamed.add(mark)
         finding = reasons.softlock(world, mark, trace, reason, [] if is_won else [reasons.NO_WIN_BEFORE])
         return Found(mark, finding, Lead(trace))
 
-    def _lost(self, before: Position, after: Position, settings: Settings) -> list[int]:
-        """The cells that never get their values back; if one alone would undo the proof, just that one."""
-        proof = self._proof(after, settings, True)
-        if not proof or not proof.horizon:
-            return []
-        reached = [mask for row in proof.horizon.whole() for mask in row]
-        cells = [n for n, value in enumerate(before) if not reached[n] & m.bit(value)]
-        for n in cells[:_MOST_LOSSES] if len(cells) > 1 and self.left > 0 else ():
-            restored = (*after[:n], before[n], *after[n + 1 :])
-            if not self._bounded(proof.horizon.interpreter, restored, settings, self.work):
-                return [n]
-        return cells
+    def _has_no_win(self, settings: Settings) -> bool:
+        self.locks.spent += self.work / 2
+        if Ceilings(self.bench, self.work / 2).excludes(settings):
+            self._unwinnable.add(settings)
+        return settings in self._unwinnable
 
-    def _shortened(self, world: World, trace: Trace, losses: dict[int, Value]) -> Trace:
+    def _shortened(self, world: World, trace: Trace, losses: Mapping[int, Value]) -> Trace:
         """First to any line whose last move loses the same, which is quick to tell and mostly locked too."""
         last, approach = trace.turns[-1], replace(trace, turns=trace.turns[:-1])
+        limit = self.locks.spent + self.work
+
+        def is_entered(before: Position, after: Position, is_earnest: bool) -> bool:
+            proof = partial(self.locks.proof, settings=world.settings, is_earnest=is_earnest)
+            return bool(proof(after)) and not proof(before)
 
         def leads_in(is_proved: bool, before: Position) -> bool:
             if any(before[n] != value for n, value in losses.items()):
@@ -205,25 +158,14 @@ class Culprits:
                 or world.status(after) != c.PLAYING
             ):
                 return False
-            return not is_proved or self.left > 0 and self._is_entered(before, after, world.settings)
+            return not is_proved or self.locks.spent < limit and is_entered(before, after, False)
 
         for is_proved in (False, True) if losses else (True,):
             short = shrink.shrunk(self.bench, approach, partial(leads_in, is_proved))
-            before = trails(world, short)[-1]
-            after = follow(world, before, [last])
-            is_sound = after is not before and end_of(world, after.line(world.settings)) is not None
-            if (
-                is_sound
-                and short.start == trace.start
-                and self._is_entered(before.position, after.position, world.settings, True)
+            after = follow(world, before := trails(world, short)[-1], [last])
+            # Another start might have no win at all.
+            if short.start == trace.start and is_entered(
+                before.position, after.position, not self.game.is_heavy
             ):
                 return after.line(world.settings)
         return trace
-
-    def _is_entered(
-        self, before: Position, after: Position, settings: Settings, is_sure: bool = False
-    ) -> bool:
-        is_earnest = is_sure and not self.game.is_heavy
-        return bool(self._proof(after, settings, is_earnest)) and not self._proof(
-            before, settings, is_earnest
-        )

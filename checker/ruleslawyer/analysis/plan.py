@@ -312,7 +312,7 @@ class Plan:
         return tasks
 
     def _bounding(self, wins: Sequence[Task[News]]) -> None:
-        """Settings without a win, and then soft-locks: in more rounds while there are wins or locks to go by."""
+        """Settings without a win, then soft-locks: in more rounds while wins or new locks give leads."""
         is_hinted, locks = bool(self.game.hinted("hopeless")), [0]
 
         def bound() -> Job[News]:
@@ -326,7 +326,8 @@ class Plan:
             if seed and locks[-1] == locks[-2] and not (seed == 1 and self.learnt.wins):
                 return None
             lost = self.ledger.found.get(UNWINNABLE)
-            known, needs = list(self.ledger.found), lost.finding.needs if lost else None
+            leads = (self.ledger.found[mark].lead for mark in self.ledger.known(SOFTLOCK))
+            known, needs = [lead.line for lead in leads if lead], lost.finding.needs if lost else None
             return _job("softlocks.guess_locks", known, self.learnt.wins, needs, seed, self.scale)
 
         rank = 72 if is_hinted else 42

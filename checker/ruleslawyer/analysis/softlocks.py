@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 
 from ruleslawyer.analysis.culprits import Culprits
 from ruleslawyer.analysis.exhaustive import lock_by
@@ -15,45 +14,49 @@ from ruleslawyer.execute.trace import Lead, Trace, Trail
 from ruleslawyer.explain import reasons
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position
-from ruleslawyer.model.parts import SOFTLOCK, Check
+from ruleslawyer.model.parts import SOFTLOCK
 from ruleslawyer.prove.softlock import LockProver
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.expressions import TooLarge
 from ruleslawyer.witness import shrink
 
-_WORK = 2.0  # for trying suspects in one round, at effort 1
+_WORK = 1.8  # for trying suspects in one round, at effort 1
 _FOR_Z3 = 1  # suspects, at effort 1
 _MOST_STEPS_BACK = 6
 
 
 def guess_locks(
-    known: Sequence[Check],
+    known: Sequence[Trace],
     wins: Sequence[Trace],
     lost: Mapping[str, str] | None,
     seed: int,
     effort: float,
     bench: Bench,
 ) -> Iterator[Verdict]:
-    """`lost` names settings under which no play wins, if some are known."""
-    game, blamed = bench.game, set(known)
-    found = suspects(bench, wins, lost, seed, effort)
-    work = effort * _WORK * (0.5 if game.hinted("hopeless") else 1)
-    for verdict in Culprits(bench, wins, work, known).among(found):
-        blamed.add(verdict.check)
-        yield verdict
-    # Z3 can relate cells that bounds cannot.
-    if not seed and not game.is_heavy and lost is None and blamed == set(known):
-        traces = (x for x in found.first_losses if lock_by(game, x.turns[-1].move) not in blamed)
-        for trace in islice(traces, max(1, int(effort * _FOR_Z3))):
+    """`known` lead to the locks found so far. `lost` names any settings that are known to have no win."""
+    game, found = bench.game, suspects(bench, wins, lost, seed, effort)
+    culprits = Culprits(bench, wins, effort * _WORK * (0.5 if game.hinted("hopeless") else 1), known)
+    yield from culprits.among(found)
+    if not seed and not game.is_heavy and lost is None and not culprits.blamed:
+        for trace in found.first_losses[: max(1, int(effort * _FOR_Z3))]:  # Z3 can relate cells
             with suppress(TooLarge):
-                yield from _proved(bench, trace, wins, effort, False)
+                yield from (x for x in _proved(bench, trace, wins, effort, False) if _is_first(culprits, x))
     yield Tried(SOFTLOCK, "search", reasons.LOCKS_UNPROVED)
+
+
+def _is_first(culprits: Culprits, found: Found) -> bool:
+    """Unless the game is provably locked before the move that is blamed."""
+    assert found.lead
+    line = found.lead.line
+    return not culprits.locks.proof(
+        trails(culprits.bench.world(line.settings), line)[-2].position, line.settings, True
+    )
 
 
 def prove_lock(
     trace: Trace, wins: Sequence[Trace], effort: float, bench: Bench, is_short: bool = False
 ) -> Iterator[Found]:
-    """Z3 goes first where the file says what is hopeless, since the proof then gives the reason in its words."""
+    """Z3 goes first where hints say what is hopeless, since it then gives the reason in their words."""
 
     def by_z3() -> Found | None:
         with suppress(TooLarge):

@@ -1,17 +1,20 @@
-"""Plays that may have lost something for good: from random play, and from side steps off winning lines.
+"""Plays that may have lost something for good: from itertools import chain, zip_longest
+from random play, and from side steps off winning lines.
 
 A position after a locked one is locked, so one test at the end of a play tries every move of it. The best
 suspect is thus the one that has lost the most things that no test has had yet.
 """
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, zip_longest
 from random import Random
 
 from ruleslawyer.analysis.playtest import Tester
 from ruleslawyer.bench import Bench
 from ruleslawyer.execute.python.deciders import Script
 from ruleslawyer.execute.python.replay import trails
+from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import Trace, Turn
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position, Settings
@@ -21,6 +24,7 @@ from ruleslawyer.search.guide import Guide
 from ruleslawyer.search.random_walk import LEFT_DOWNWARDS, LEFT_UPWARDS, RandomWalk
 
 _Fact = tuple[int, Value]  # a cell and its value
+_Signed = tuple[Trace, frozenset[Hashable]]  # with the signs against it
 _ROAMING = 0.35  # of work
 _WORLDS = 12
 _POSITIONS = 600  # of random play, that are looked at
@@ -32,14 +36,18 @@ _DISCOUNT = 10  # for what a win does too, and for each test that has had a sign
 
 @dataclass
 class Suspects:
-    """Each trace with the signs against it."""
-
-    traces: list[tuple[Trace, frozenset[Hashable]]] = field(default_factory=list)
+    plays: list[_Signed] = field(default_factory=list)
+    spoilt_wins: list[_Signed] = field(default_factory=list)
     weights: dict[Hashable, int] = field(default_factory=dict)
     first_losses: list[Trace] = field(default_factory=list)  # whose last move does what no known win does
 
     def __iter__(self) -> Iterator[Trace]:
-        waiting, weights = self.traces[:], dict(self.weights)
+        """The two kinds take turns, since their weights cannot be compared."""
+        both = zip_longest(self._best_first(self.spoilt_wins), self._best_first(self.plays))
+        return filter(None, chain.from_iterable(both))
+
+    def _best_first(self, traces: Sequence[_Signed]) -> Iterator[Trace]:
+        waiting, weights = list(traces), dict(self.weights)
         while waiting:
             scores = [sum(weights[sign] for sign in signs) for _, signs in waiting]
             trace, signs = waiting.pop(scores.index(max(scores)))
@@ -50,7 +58,7 @@ class Suspects:
 def suspects(
     bench: Bench, wins: Sequence[Trace], lost: Mapping[str, str] | None, seed: int, effort: float
 ) -> Suspects:
-    """`lost` names settings to stay away from. The first round keeps to those of the wins, if there are any."""
+    """`lost` names settings to stay away from. The first round keeps to those of any wins."""
     rng, found = Random(f"{seed} {effort}"), Suspects()
     lines = [[trail.position for trail in trails(bench.world(x.settings), x)] for x in wins]
     harmless = {fact for line in lines for position in line for fact in enumerate(position)}
@@ -72,7 +80,7 @@ def suspects(
             map(arena.trace, sorted(rare, key=arena.tree.depths.__getitem__)[:_PLAINEST])
         )
     for trace, line in list(zip(wins, lines, strict=True))[seed % max(1, len(wins)) :][:1]:
-        _add_side_steps(found, bench, trace, line, harmless, rng)
+        _add_spoilt_wins(found, bench, trace, line, harmless, rng)
     return found
 
 
@@ -117,33 +125,51 @@ def _add_random_plays(found: Suspects, bench: Bench, arena: Arena, holders: Mapp
         node = max(signs, key=lambda n: sum(map(weights.__getitem__, signs[n])))
         own = signs.pop(node)
         weights.update((sign, weights[sign] // 2) for sign in own)
-        found.traces.append((arena.trace(node), own))
+        found.plays.append((arena.trace(node), own))
 
 
-def _add_side_steps(
-    found: Suspects, bench: Bench, win: Trace, line: Sequence[Position], harmless: set[_Fact], rng: Random
-) -> None:
-    """One other move, and then as much of the win as still fits. That uses up all that could still help."""
-    game, world = bench.game, bench.world(win.settings)
-    clocks, steps = set(game.clock_cells), dict[Hashable, list[tuple[int, Turn]]]()
+def _side_steps(
+    world: World, win: Trace, line: Sequence[Position], one_way: Collection[Hashable], rng: Random
+) -> Iterator[tuple[int, Turn, frozenset[_Fact]]]:
+    """Other moves along a win that use something up or do what is never undone: one for each such effect."""
+    clocks, steps = set(world.game.clock_cells), dict[tuple[int, frozenset[_Fact]], list[tuple[int, Turn]]]()
+    most = max(2, _MOVES_TRIED // len(line) // round(world.game.weight))
     for place, before in enumerate(line[1:-1], 1):
         moves = world.moves(before)
-        for move in rng.sample(
-            moves, min(len(moves), max(2, _MOVES_TRIED // len(line) // round(game.weight)))
-        ):
+        for move in rng.sample(moves, min(len(moves), most)):
             after = world.play(before, move, script := Script((), rng, loose=True))
             if after is None or after == line[place + 1]:
                 continue
-            changed = (
-                fact for fact in enumerate(after) if fact[1] != before[fact[0]] and fact[0] not in clocks
-            )
-            if losses := frozenset(x for x in changed if x in found.weights or not x[1]):
+            changed = (x for x in enumerate(after) if x[1] != before[x[0]] and x[0] not in clocks)
+            if losses := frozenset(x for x in changed if x in one_way or not x[1]):
                 steps.setdefault((move[0], losses), []).append((place, Turn(move, tuple(script.values))))
-                is_new = any(x in found.weights and x not in harmless for x in losses)
-                found.weights[move[0], losses] = 3 * _weight(not is_new)
-    follower = bench.follower(len(win.turns))
-    for sign in sorted(rng.sample(list(steps), len(steps)), key=lambda x: -found.weights[x])[:_SIDE_STEPS]:
-        place, turn = rng.choice(steps[sign])
-        aside = replace(win, turns=(*win.turns[:place], turn, *win.turns[place:]))
-        if played := follower.follow(aside, lambda end: world.status(end) != c.WON):
-            found.traces.append((played, frozenset([sign])))
+    for effect in rng.sample(list(steps), min(len(steps), _SIDE_STEPS)):
+        yield *rng.choice(steps[effect]), effect[1]
+
+
+def _add_spoilt_wins(
+    found: Suspects, bench: Bench, win: Trace, line: Sequence[Position], harmless: set[_Fact], rng: Random
+) -> None:
+    """A move more or a move less, and then as much of the win as still fits.
+
+    The rest of it uses up what could still help, and passes its points of no return unprepared.
+    """
+    world, turns, one_way = bench.world(win.settings), win.turns, set(found.weights)
+    spoilt = [
+        ((*turns[:place], turn, *turns[place:]), turn.move[0], any(x in one_way for x in losses - harmless))
+        for place, turn, losses in _side_steps(world, win, line, one_way, rng)
+    ]
+    for place in rng.sample(range(1, len(turns)), min(len(turns) - 1, _SIDE_STEPS)):
+        spoilt.append(((*turns[:place], *turns[place + 1 :]), turns[place].move[0], False))
+    follower, actions = bench.follower(len(turns)), {turn.move[0] for turn in turns}
+    for changed, action, is_new in spoilt:
+        if played := follower.follow(replace(win, turns=changed), lambda end: world.status(end) != c.WON):
+            missed = frozenset(actions - {turn.move[0] for turn in played.turns})
+            # A line that falls apart at once has had no time to lose anything.
+            weight = _weight(False) * min(len(played.turns), len(turns)) ** 2 // len(turns) ** 2
+            signs: dict[Hashable, int] = {
+                (action, missed): 4 * weight + (3 * _weight(False) if is_new else 0),
+                missed: 4 * weight,
+            }
+            found.weights |= {sign: max(x, found.weights.get(sign, 0)) for sign, x in signs.items()}
+            found.spoilt_wins.append((played, frozenset(signs)))

@@ -1,4 +1,4 @@
-"""Which cells to tell stores apart by. Sets of values forget which value of one cell goes with which of another."""
+"""Which cells to tell stores apart by: within a store, any value of a cell goes with any of another."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -12,13 +12,13 @@ from ruleslawyer.model.game import Game
 from ruleslawyer.model.parts import Variable
 from ruleslawyer.model.types import NUMBER
 
-NODES_PER_WORK = 2_000_000
+NODES_PER_WORK = 1_700_000
 _FEW_CELLS = 8
 _FEW_MODES, _MANY_PARTS = 50, 30_000  # values of all controls together
 
 
 def ladder(game: Game, goal: c.Expr, is_relaxed: bool) -> list[Precision]:
-    """Coarsest first: no controls; the modes, such as a phase; and in a light game also clocks and amounts."""
+    """Coarsest first: no controls; the modes, such as a phase; in a light game also clocks and amounts."""
     near = {x: distance for x, distance in influences(game, goal).items() if not x.is_parameter}
     followed = frozenset(near)
     singles = [x for x in near if not x.indices and x.offset and not (is_relaxed and x.role == "clock")]

@@ -1,4 +1,4 @@
-"""Statements as functions from stores to the stores that they may leave. A play that a fault stops is dropped."""
+"""Statements as functions from stores to the stores that they may leave. A fault leaves none."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -115,7 +115,7 @@ class Interpreter(Narrower):
         return [Store(s.rows[:], s.names | {local: one}) for s in stores for one in m.bits(s.names[local])]
 
     def block(self, block: c.Block, later: Locals = _NO_LOCALS, apart: Locals = _NO_LOCALS) -> Run:
-        """`later` are the locals that are used after it. Stores that differ in those `apart` are not joined."""
+        """`later` are the locals used after it. Stores that differ in those `apart` are not joined."""
         kept: list[tuple[c.Statement, Locals]] = []
         for node in reversed(block):
             found = effects(node)
