@@ -6,8 +6,10 @@ import pytest
 
 from inline import AT_FULL_SIZE, answered, checked, faults, game
 from random_games.generator import random_game
+from ruleslawyer.analysis.cases import Case
 from ruleslawyer.analysis.ceilings import Ceilings
 from ruleslawyer.analysis.culprits import Culprits
+from ruleslawyer.analysis.softlocks import prove_lock
 from ruleslawyer.bench import Bench
 from ruleslawyer.bounds.horizon import Horizon, rows_of, set_up
 from ruleslawyer.bounds.precisions import ladder
@@ -124,3 +126,16 @@ def assert_bounds_hold(rules, rng):
             assert all(
                 x & y for row, held in zip(rows, part, strict=True) for x, y in zip(row, held, strict=True)
             )
+
+
+def test_a_lock_from_the_last_check_is_proved_again():
+    rules = game(FERRY).game
+    trace = Trace((2,), rules.blank, (Turn(SETUP), Turn((2, ()))))
+    [found] = prove_lock(trace, [], 1, Bench(rules), is_short=True)
+    assert found.finding.rules == ("burn",)
+
+
+def test_only_the_open_settings_that_bounds_rule_out_get_a_no():
+    rules = game(FERRY).game
+    cases = Ceilings(Bench(rules), 1).applied(rules.won, [{}], [Case({})], ())
+    assert {case.cube[0]: case.answer for case in cases} == {1: "no", 2: "unknown", 3: "unknown"}

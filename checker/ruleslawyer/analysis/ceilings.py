@@ -1,11 +1,13 @@
 """Proving by bounds that no play wins under some settings, and saying what falls short."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 from random import Random
 
+from ruleslawyer.analysis.cases import Case
 from ruleslawyer.bench import Bench
 from ruleslawyer.bounds.horizon import Horizon, set_up
 from ruleslawyer.bounds.precisions import NODES_PER_WORK, ladder
@@ -19,6 +21,7 @@ from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.game import Settings
 from ruleslawyer.parameters.choices import Cube
 from ruleslawyer.parameters.venues import plain_settings
+from ruleslawyer.results import UNKNOWN
 
 _WORK = 2.4  # at effort 1, for all tries that fail
 _EARNED = 2.5  # more, to widen a proof and again to explain it
@@ -41,10 +44,50 @@ class Ceilings:
             self._reasons[key] = next(filter(None, (self._reason(cube, x) for x in self._ladder())), "")
         return self._reasons[key]
 
-    def hopeless_settings(self, won: Sequence[Settings]) -> Iterator[tuple[Cube, str]]:
+    def applied(
+        self, goal: c.Expr, within: Sequence[Cube], cases: Iterable[Case], notes: tuple[str, ...]
+    ) -> Iterator[Case]:
+        """The cases, with `no` for as much of the open ones as bounds rule out. A search thus goes first."""
+        open_, won = list[Case](), list[Settings]()
+        for case in cases:
+            won += [case.line.settings] if case.line else []
+            if case.answer == UNKNOWN and _is_a_win(goal):
+                open_.append(case)
+            else:
+                yield case
+        lost = [(x, reason) for x in within if open_ and not won and (reason := self.rule_out(goal, x))]
+        if open_ and len(lost) < len(within):
+            self.budget.left = _WORK * self.effort * NODES_PER_WORK
+            lost += self.hopeless_settings(won, is_brief=True)
+        for cube, reason in lost:
+            rest = []
+            for case in open_:
+                inside, outside = self._parted(case.cube, cube)
+                rest += [replace(case, cube=part) for part in outside]
+                yield from (Case(part, "no", reason, notes=notes) for part in inside)
+            open_ = rest
+        yield from open_
+
+    def _parted(self, whole: Cube, cube: Cube) -> tuple[list[Cube], list[Cube]]:
+        """The parts of the whole that lie inside the cube and outside it, if any settings do."""
+        if any(whole.get(n, value) != value for n, value in cube.items()):
+            return [], [whole]
+        setups, inside, outside = self.bench.setups, dict(whole), list[Cube]()
+        for n in sorted(cube.keys() - whole.keys()):
+            outside += ({**inside, n: other} for other in setups.values(n) if other != cube[n])
+            inside[n] = cube[n]
+        with suppress(OverBudget):
+            budget = Budget(5 * _LISTING_WORK)
+            if setups.settings(inside, budget) is not None:
+                return [inside], [part for part in outside if setups.settings(part, budget) is not None]
+        return [], [whole]
+
+    def hopeless_settings(
+        self, won: Sequence[Settings], is_brief: bool = False
+    ) -> Iterator[tuple[Cube, str]]:
         """Each with its reason. The coarser precisions get their turn at all settings first."""
         lost: list[Cube] = []
-        probes = list(self._probes(won))
+        probes = list(self._probes(won, is_brief))
         for precision in self._ladder():
             for cube, settings in probes:
                 is_new = not any(all(settings[n] == x for n, x in one.items()) for one in lost)
@@ -68,10 +111,15 @@ class Ceilings:
         cells = enumerate(self.game.parameter_cells)
         return [n for n, cell in cells if cell.variable.role == "option" and n not in self.game.pins]
 
-    def _probes(self, won: Sequence[Settings]) -> Iterator[tuple[Cube, Settings]]:
-        """Each value of each parameter that no known win has, with plain settings that have it."""
+    def _probes(self, won: Sequence[Settings], is_brief: bool) -> Iterator[tuple[Cube, Settings]]:
+        """Each value of each parameter that no known win has, with plain settings that have it.
+
+        If it `is_brief`, only of the options that are no table.
+        """
         setups, cells, seen = self.bench.setups, self.game.parameter_cells, set(won)
         free = (n for n in range(len(cells)) if n not in self.game.pins)
+        if is_brief:
+            free = (n for n in self._options() if not cells[n].key)
         order = sorted(free, key=lambda n: (cells[n].variable.role != "option", bool(cells[n].key)))
         cubes: Iterator[Cube] = (
             {n: value}
@@ -79,7 +127,7 @@ class Ceilings:
             for value in _ends_first(setups.values(n))
             if all(settings[n] != value for settings in won)
         )
-        for cube in islice(cubes, _MOST_TEAMS) if order else [{}]:
+        for cube in islice(cubes, _MOST_TEAMS) if order or is_brief else [{}]:
             settings = plain_settings(setups, cube, Random(0), options_only=False)
             if settings is not None and settings not in seen and self.bench.start(self.bench.world(settings)):
                 seen.add(settings)

@@ -82,6 +82,10 @@ class Reach:
         return self.bench.game.is_heavy and bool(Guide.to(self.bench.game, goal).progress)
 
     def cases(self, goal: c.Expr, within: Sequence[Cube]) -> Iterator[Case]:
+        found = self._cases(goal, within)
+        return self._ceilings.applied(goal, within, found, (_CAUTION,)) if self.proving else found
+
+    def _cases(self, goal: c.Expr, within: Sequence[Cube]) -> Iterator[Case]:
         self.budget.left = max(1.2 * self.work, 0.05) * RUNS_PER_WORK
         for cube, case in classes(self.bench.setups, partial(self._settle, goal), self.budget, within):
             if case is None:
@@ -197,7 +201,7 @@ class Reach:
 
         A proof that `is_quick` costs less than a search, and needs no guessed facts.
         """
-        if not is_quick and (reason := self._ceilings.rule_out(goal, cube)):
+        if not (is_quick or self.bench.game.is_heavy) and (reason := self._ceilings.rule_out(goal, cube)):
             return Case(cube, "no", reason, notes=(_CAUTION,))
         system, questions = self.bench.system(self.effort), _QUICK_PROOF if is_quick else 2
         ladder = Ladder(system, self.effort, among=self.bench.setups.matches(cube), store=self.bench.answers)

@@ -167,9 +167,7 @@ def _add_spoilt_wins(
             missed = frozenset(actions - {turn.move[0] for turn in played.turns})
             # A line that falls apart at once has had no time to lose anything.
             weight = _weight(False) * min(len(played.turns), len(turns)) ** 2 // len(turns) ** 2
-            signs: dict[Hashable, int] = {
-                (action, missed): 4 * weight + (3 * _weight(False) if is_new else 0),
-                missed: 4 * weight,
-            }
+            bonus = 3 * _weight(False) if is_new else 0
+            signs: dict[Hashable, int] = {(action, missed): 4 * weight + bonus, missed: 4 * weight}
             found.weights |= {sign: max(x, found.weights.get(sign, 0)) for sign, x in signs.items()}
             found.spoilt_wins.append((played, frozenset(signs)))

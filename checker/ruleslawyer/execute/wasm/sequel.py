@@ -9,6 +9,7 @@ from ruleslawyer.execute.wasm.machine import Machine
 from ruleslawyer.execute.wasm.player import Player
 from ruleslawyer.execute.wasm.program import Addition, Program
 from ruleslawyer.execute.wasm.transfer import cells_of
+from ruleslawyer.model.code import WON
 from ruleslawyer.model.game import Position, Settings
 
 _MEMORY = 64 << 20  # bytes of positions
@@ -31,5 +32,5 @@ def can_be_won(
         kernel.cursor = machine.registers.relaxed = 1
         cause = kernel.run(-1)
         if kernel.best or cause == FINISHED:
-            return bool(kernel.best)
+            return bool(kernel.best) or WON in kernel.flags.read(kernel.positions.count)
     return None
