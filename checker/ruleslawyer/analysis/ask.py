@@ -9,7 +9,7 @@ from ruleslawyer.analysis.exact import exact_cases
 from ruleslawyer.bench import Bench
 from ruleslawyer.errors import RulesError, refusal
 from ruleslawyer.execute.python.replay import end_of, replay
-from ruleslawyer.explain import narration
+from ruleslawyer.explain import narration, reasons
 from ruleslawyer.explain.caveats import asking
 from ruleslawyer.model import build
 from ruleslawyer.model.game import Position, Question
@@ -17,6 +17,7 @@ from ruleslawyer.parameters.choices import Cube
 from ruleslawyer.results import NOT_ASKED, UNKNOWN, Answer, Row
 from ruleslawyer.schedule.effort import Effort
 from ruleslawyer.schedule.queue import Queue, Task
+from ruleslawyer.search.guide import is_about_winning
 from ruleslawyer.stack import deep_stack
 from ruleslawyer.witness import shrink
 
@@ -92,6 +93,12 @@ class _Progress:
 
     def accept(self, result: tuple[int, list[Case]]) -> None:
         number, found = result
+        # A later try at an extreme may get less far.
+        earlier = [case for case in self.cases if case.reached]
+        if len(earlier) == len(found) == 1 and _open(found) == _open(earlier):
+            found = [max(found[0], earlier[0], key=lambda case: case.reached)]
+            if self._most.get(number) == 0:
+                del self._most[number]
         if not _open(found) or len(_settled(found)) > self._most.get(number, -1):
             self._most[number] = len(_settled(found))
             self.cases = [*_settled(self._before[number]), *found]
@@ -212,12 +219,10 @@ def _answer(bench: Bench, question: Question, cases: Sequence[Case], notes: Sequ
         rows = (*(row for row in rows if row.answer != UNKNOWN), Row({}, UNKNOWN))
     if rows:
         differs = len(answers - {UNKNOWN}) > 1
-        answer, reason = (
-            "depends",
-            "It differs with the settings." if differs else "Only some settings are settled.",
-        )
-        if shown.told:
-            reason += f" The line is for one where the answer is {shown.answer}."
+        is_win, told = is_about_winning(question.expr), shown.answer if shown.told else None
+        answer, reason = "depends", reasons.partly_settled(question.kind, is_win, told, differs)
+        if shown.reached:
+            reason += f" {shown.reason}"
     return Answer(
         question=question.text,
         answer=answer,

@@ -22,6 +22,7 @@ class Case:
     notes: tuple[str, ...] = ()
     attempts: tuple[results.Attempt, ...] = ()
     estimate: results.Estimate | None = None
+    reached: tuple[int, ...] = ()  # of an open extreme: higher for a better line, then a tighter bound
 
 
 def named_rows(setups: Setups, cubes: Iterable[Cube]) -> list[dict[str, tuple[str, ...]]]:

@@ -6,13 +6,15 @@ from dataclasses import replace
 from random import Random
 
 from ruleslawyer.analysis.cases import Case
+from ruleslawyer.analysis.extremes import Extremes
+from ruleslawyer.analysis.inferring import Refuter
 from ruleslawyer.analysis.reach import Reach
 from ruleslawyer.analysis.sampling import endless_line, estimate
 from ruleslawyer.bench import Bench
 from ruleslawyer.budget import Budget
 from ruleslawyer.execute.python.replay import end_of, replay
 from ruleslawyer.execute.python.trials import TRIAL_WORK
-from ruleslawyer.explain.caveats import asking
+from ruleslawyer.explain import reasons
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game, Question, Settings
@@ -26,6 +28,7 @@ from ruleslawyer.prove.prover import Prover
 from ruleslawyer.prove.solver import Unknown
 from ruleslawyer.prove.targets import targets
 from ruleslawyer.results import UNKNOWN
+from ruleslawyer.search.guide import is_about_winning
 from ruleslawyer.symbolic.expressions import TooLarge
 from ruleslawyer.symbolic.steps import START
 from ruleslawyer.witness.validate import Exhibit
@@ -39,10 +42,10 @@ def large_cases(
     reach, expr = Reach(bench, engines, effort, seed), question.expr
     match question.kind:
         case "possible":
-            yield from reach.cases(expr, within)
+            yield from _reached(reach, expr, within)
         case "always":
             reach.hunches = [expr]
-            for case in reach.cases(build.negate(expr), within):
+            for case in _reached(reach, build.negate(expr), within):
                 reason = {
                     "yes": "It is false after this line.",
                     "no": "Z3 has proved it of every position that play reaches.",
@@ -53,9 +56,7 @@ def large_cases(
                     reason=reason.get(case.answer, case.reason),
                 )
         case "highest" | "lowest":
-            sign = 1 if question.kind == "highest" else -1
-            ends = sorted((sign * expr.type.low, sign * expr.type.high))
-            yield from _extremes(reach, expr, sign, within, None, ends[0], ends[1], ends[1])
+            yield from Extremes(reach, expr, 1 if question.kind == "highest" else -1).cases(within)
         case "doomed":
             yield from _doomed(reach, expr, within, engines, seed)
         case "guaranteed" | "chance":
@@ -66,55 +67,15 @@ def large_cases(
             yield from (Case(cube, reason="There are too many set-ups to count them.") for cube in within)
 
 
-def _extremes(
-    reach: Reach,
-    expr: c.Expr,
-    sign: int,
-    within: Sequence[Cube],
-    best: Case | None,
-    low: int,
-    high: int,
-    trial: int,
-) -> Iterator[Case]:
-    """Halves the span in which `sign * expr` has its highest value. `best` has reached `low - 1`."""
-    if low > high:
-        for cube in within:
-            yield replace(best, cube=cube) if best else Case(cube, "none", "No set-up gets to its end.")
-        return
-    goal = build.compare(expr, ">=" if sign > 0 else "<=", build.number(sign * trial))
-    for case in list(reach.cases(goal, within)):
-        if case.line:
-            world = reach.bench.world(case.line.settings)
-            value = asking(world, expr)(end_of(world, case.line) or ())
-            found = replace(
-                case,
-                answer=expr.type.label(value),
-                reason="This line gets there, and Z3 or the types rule out more.",
-            )
-            after = sign * value + 1
-            yield from _extremes(
-                reach,
-                expr,
-                sign,
-                [case.cube],
-                found,
-                after,
-                high,
-                after if trial > low else (after + high + 1) // 2,
-            )
-        elif case.answer == "no":
-            yield from _extremes(
-                reach, expr, sign, [case.cube], best, low, trial - 1, (low + trial) // 2 if best else low
-            )
-        elif trial > low and trial == high:
-            yield from _extremes(reach, expr, sign, [case.cube], best, low, high, low)
+def _reached(reach: Reach, goal: c.Expr, within: Sequence[Cube]) -> Iterator[Case]:
+    """What stays open may yet be ruled out by inferred facts. A win is too far off for those."""
+    is_on = reach.proving and reach.searching and not is_about_winning(goal)
+    refuter = Refuter(reach.bench, reach.effort, is_on)
+    for case in reach.cases(goal, within):
+        if case.answer == UNKNOWN and refuter.rules_out(goal, case.cube):
+            yield Case(case.cube, "no", reasons.NO_PLAY_GETS_THERE)
         else:
-            known = f"A line reaches {best.answer}. " if best else ""
-            yield replace(
-                case,
-                reason=f"{known}Whether one reaches {expr.type.label(sign * trial)} is open. {case.reason}",
-                line=best.line if best else None,
-            )
+            yield case
 
 
 def _remembering(game: Game, condition: c.Expr) -> tuple[Game, c.Expr]:

@@ -61,6 +61,12 @@ class Ledger:
     def open(self) -> list[Check]:
         return [check for check in self.checks if self.is_open(check)]
 
+    @property
+    def always_goes_on(self) -> bool:
+        """Whether it is proved that only an ending stops a play."""
+        stops = (check for check in self.game.checks if check.kind in (*_STOPS_PLAY, "stuck"))
+        return all(check in self.never and not self.known(check) for check in stops)
+
     def known(self, check: Check) -> list[Check]:
         return [mark for mark in self.found if listed_as(mark) == check]
 

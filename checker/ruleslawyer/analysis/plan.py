@@ -164,7 +164,7 @@ class Plan:
             make = partial(_job, "wins.seek_wins", engines, (), 0, self.scale)
             self._add(23, "proving wins", 2, make, start, lambda: UNWINNABLE in self._worth(self.ledger.open))
         if "z3" in engines:
-            known = [*proved, *self._guessing(screened + searched[:2])]
+            known = [*proved, *(self._guessing(proved + searched) if "search" in engines else ())]
         else:
             known = []
         hunted = self._hunting(50, 0.25, self._wanted, [*searched, *known], 4) if "search" in engines else []
@@ -254,7 +254,7 @@ class Plan:
             24,
             "proving facts",
             8,
-            lambda: _job("proofs.find_facts", Learnt(), self.scale),
+            lambda: _job("proofs.find_facts", self.scale),
             after,
             self._local,
         )
@@ -267,16 +267,23 @@ class Plan:
     def _guessing(self, after: Sequence[Task[News]]) -> list[Task[News]]:
         """Facts that are guessed from the positions of random play."""
 
-        def make() -> Job[News] | None:
-            return _job("proofs.find_facts", self.learnt, self.scale) if self.learnt.samples else None
+        def make() -> Job[News]:
+            checks = self._wanted()
+            return _job("inferring.infer", checks, list(self.ledger.found), self.learnt, self.scale)
 
-        return [self._add(41, "proving facts", 2, make, after, self._local)]
+        def unlocked() -> Job[News] | None:
+            is_safe = self.ledger.always_goes_on
+            return _job("proofs.always_won", self.learnt.facts, self.scale) if is_safe else None
+
+        facts = self._add(41, "proving facts", 4 * self.scale, make, after, self._wanted)
+        return [facts, self._add(41, "proving facts", 1, unlocked, [facts], self._seeks_locks)]
 
     def _proving(
         self, rank: float, checks: Callable[[], list[Check]], after: Sequence[Task[News]]
     ) -> list[Task[News]]:
         def job(share: list[Check]) -> Job[News]:
-            return _job("proofs.prove", share, list(self.ledger.found), self.learnt.facts, self.scale)
+            known, may_play = list(self.ledger.found), "search" in self.effort.engines
+            return _job("proofs.prove", share, known, self.learnt, may_play, self.scale)
 
         return self._stage(rank, "proving by induction", 4, 4, checks, job, after)
 

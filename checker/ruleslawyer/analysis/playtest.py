@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from random import Random
 
-from ruleslawyer.analysis.verdicts import Fired, Found, Learnt, Tried, Verdict, verdicts_on
+from ruleslawyer.analysis.verdicts import Fired, Found, Tried, Verdict, verdicts_on
 from ruleslawyer.bench import Bench
 from ruleslawyer.budget import Budget, OverBudget
 from ruleslawyer.execute.trace import Lead, Trace
@@ -15,14 +15,12 @@ from ruleslawyer.execute.wasm.transfer import cells_of, encoded
 from ruleslawyer.explain import reasons
 from ruleslawyer.model.game import Settings
 from ruleslawyer.model.parts import Check, Variable, listed_as
-from ruleslawyer.prove.candidates import FEW_CELLS
 from ruleslawyer.search.arena import Arena
 from ruleslawyer.search.guide import Guide
 from ruleslawyer.search.random_walk import RandomWalk
 from ruleslawyer.witness.validate import REREADINGS, marks_of
 
 _MOST_WORLDS = 40
-_MOST_SAMPLES = 300
 _BATCH = 5000  # moves
 _LEADS_PER_MARK = 8
 _MOST_ALTERNATIVES, _ALTERNATIVES_TRIED = 40, 4
@@ -37,7 +35,7 @@ def playtest(
     seed: int,
     work: float,
     bench: Bench,
-) -> Iterator[Verdict | Learnt]:
+) -> Iterator[Verdict]:
     """Roams from set-ups and from the positions along the traces."""
     with bench.arena(Guide(), work, Random(seed)) as arena:
         tester = Tester(bench, arena, checks, known)
@@ -48,12 +46,6 @@ def playtest(
         yield from tester.roam(work)
         yield from tester.shorter()
         yield Tried(None, "playtest", reasons.NOT_MET)
-        if len(bench.game.cells) <= FEW_CELLS:
-            yield Learnt(
-                samples=tuple(
-                    bench.system().numbered(*arena.position(x)) for x in arena.sample(_MOST_SAMPLES)
-                )
-            )
 
 
 class Tester:

@@ -3,46 +3,43 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from ruleslawyer.analysis.findings import polished
 from ruleslawyer.analysis.ladder import Ladder
+from ruleslawyer.analysis.suspicions import Suspicions
 from ruleslawyer.analysis.verdicts import Found, Learnt, Never, Tried, Verdict, verdicts_on
 from ruleslawyer.bench import Bench
-from ruleslawyer.execute.trace import Lead
 from ruleslawyer.explain import reasons
-from ruleslawyer.model.parts import Check, listed_as
+from ruleslawyer.model import code as c
+from ruleslawyer.model.analysis import descendants
+from ruleslawyer.model.parts import SOFTLOCK, Check, listed_as
 from ruleslawyer.prove import candidates, termination
-from ruleslawyer.prove.houdini import invariants, survivors
+from ruleslawyer.prove.houdini import survivors
 from ruleslawyer.prove.ic3 import Proof
-from ruleslawyer.prove.prover import Prover, after
+from ruleslawyer.prove.prover import Prover
 from ruleslawyer.prove.solver import Unknown
-from ruleslawyer.prove.targets import Target, lead, targets
+from ruleslawyer.prove.targets import Target, targets
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.expressions import TooLarge
-from ruleslawyer.symbolic.steps import START
+from ruleslawyer.symbolic.steps import LOOK, Step
 
 _COARSE = 0.1  # an effort at which most loops are summarised, and formulas small
 _MOST_CLASHES = 12  # sets of rules, for one ruling
 _LOOPS = ("loop", "unbounded")
 
 
-def find_facts(learnt: Learnt, effort: float, bench: Bench) -> Iterator[Learnt]:
-    """The cheap tries come first, and each may lean on what the ones before have proved."""
-    stated, proved = candidates.stated(bench.system()), list(learnt.facts)
+def find_facts(effort: float, bench: Bench) -> Iterator[Learnt]:
+    """Those that the file states. The cheap try comes first, and the other may lean on what it has proved."""
+    unproved, proved = candidates.stated(bench.system()), list[t.Term]()
 
     def prover(depth: float) -> Prover:
         made = Prover(bench.system(depth), effort, proved, store=bench.answers)
         made.allow(12)
         return made
 
-    unproved = [guess for guess in stated if guess not in proved]
     for depth in (_COARSE, effort):
         if unproved:
             found, unproved = survivors(prover(depth), unproved)
             proved += found
             yield Learnt(facts=tuple(proved))
-    if guessed := candidates.inferred(bench.system(), learnt.samples):
-        proved += invariants(prover(effort), [guess for guess in stated + guessed if guess not in proved])
-        yield Learnt(facts=tuple(proved))
 
 
 def screen(
@@ -64,10 +61,15 @@ def screen(
 
 
 def prove(
-    checks: Sequence[Check], known: Sequence[Check], facts: Sequence[t.Term], effort: float, bench: Bench
+    checks: Sequence[Check],
+    known: Sequence[Check],
+    learnt: Learnt,
+    may_play: bool,
+    effort: float,
+    bench: Bench,
 ) -> Iterator[Verdict]:
     """Climbs the whole ladder. Each set of rules that is found to clash gives another climb."""
-    attempts = _Attempts(bench, facts, effort)
+    attempts = _Attempts(bench, learnt, may_play, effort)
     for check in checks:
         met = _met(check, known)
         try:
@@ -85,6 +87,19 @@ def prove(
                 met = [*met, *new]
         except (Unknown, TooLarge):
             yield Tried(check, "proof", reasons.Z3_GAVE_UP)
+
+
+def always_won(facts: Sequence[t.Term], effort: float, bench: Bench) -> Iterator[Verdict]:
+    """No soft-lock, if nothing loses and no play goes on for ever. No play may get stuck or meet a fault."""
+    game, system = bench.game, bench.system(effort)
+    if any(isinstance(x, c.End) and x.status == c.LOST for x in descendants([game.setup, *game.actions])):
+        return
+    prover, lost = Prover(system, effort, facts, store=bench.answers), t.const(c.LOST)
+    prover.allow(2)
+    with suppress(Unknown, TooLarge):
+        may_lose = prover.model(Step(LOOK), t.eq(system.status, lost), t.not_(t.eq(system.cells[0], lost)))
+        if not may_lose and termination.plays_are_bounded(prover):
+            yield Never(SOFTLOCK, reasons.EVERY_PLAY_WINS)
 
 
 def _met(check: Check, known: Iterable[Check]) -> list[Check]:
@@ -108,9 +123,10 @@ def _ends_anywhere(bench: Bench, check: Check, effort: float) -> bool:
 
 
 class _Attempts:
-    def __init__(self, bench: Bench, facts: Sequence[t.Term], effort: float) -> None:
-        self.bench, self.effort, self.facts = bench, effort, facts
-        self.ladder = Ladder(bench.system(effort), effort, facts, store=bench.answers)
+    def __init__(self, bench: Bench, learnt: Learnt, may_play: bool, effort: float) -> None:
+        self.bench, self.effort, self.facts = bench, effort, learnt.facts
+        self.ladder = Ladder(bench.system(effort), effort, self.facts, store=bench.answers)
+        self.suspicions = Suspicions(bench, self.ladder.prover, learnt.traces, may_play)
         self.system, self.prover = self.ladder.system, self.ladder.prover
 
     def settle(self, check: Check, known: Sequence[Check]) -> Iterator[Verdict]:
@@ -119,10 +135,9 @@ class _Attempts:
         elif check.kind in _LOOPS and (reason := self._ends(check, open_)):
             yield Never(check, reason)
         else:
-            suspected = [] if check.kind == "dead" else self._suspect(check, open_)
-            yield from suspected
-            if not any(map(_is_played, suspected)):
-                yield from self._reach(check, open_)
+            yield from (verdicts := self._reach(check, open_))
+            if check.kind != "dead" and all(isinstance(verdict, Tried) for verdict in verdicts):
+                yield from self.suspicions.about(check, open_)
 
     def _ends(self, check: Check, open_: Sequence[Target]) -> str:
         rounds = [(x.step, one) for x in open_ for one in x.step.rounds if one.loop.site == check.site]
@@ -139,29 +154,6 @@ class _Attempts:
             ):
                 return reasons.WAY_OUT
         return ""
-
-    def _suspect(self, check: Check, open_: Sequence[Target]) -> list[Verdict]:
-        """A position that fits the claims and the hints, though play may never get there."""
-        stated = candidates.stated(self.system)
-        self.prover.allow(3)
-        for target in self._breaking_moves(open_) if check.kind == "violation" else open_:
-            with suppress(Unknown):
-                is_later = target.step.number != START
-                if is_later and (model := self.prover.exact_model(target.step, target.condition, *stated)):
-                    found = lead(self.system, target, model)
-                    if check.kind == "violation" and found.last:
-                        found = Lead(found.line.then(found.last))
-                    for rough in verdicts_on(self.bench, check, found):
-                        small = polished(self.bench, rough.check, found)
-                        return [Found(rough.check, small[1], small[0]) if small else rough]
-        return []
-
-    def _breaking_moves(self, open_: Sequence[Target]) -> Iterator[Target]:
-        """A position in which a claim is already false says nothing, but a move that makes it false does."""
-        broken = t.or_(*(target.condition for target in open_))
-        for step in map(self.system.step, self.system.numbers):
-            if not self.prover.support(broken).isdisjoint(step.after):
-                yield Target(step, t.and_(step.happens, after(step)(broken)))
 
     def _reach(self, check: Check, open_: Sequence[Target]) -> Sequence[Verdict]:
         for outcome in self.ladder.climb(open_, 1 if check.kind == "dead" else 2):

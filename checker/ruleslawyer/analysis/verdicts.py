@@ -13,8 +13,6 @@ from ruleslawyer.results import Finding
 from ruleslawyer.symbolic.terms import Term
 from ruleslawyer.witness.validate import confirmed
 
-_MOST_SAMPLES = 600
-
 
 @dataclass(frozen=True)
 class Found:
@@ -57,17 +55,15 @@ Verdict = Found | Fired | Never | Tried
 
 @dataclass(frozen=True)
 class Learnt:
-    """What helps later jobs: traces to wins and to deep situations, sample positions, and proved facts."""
+    """What helps later jobs: traces to wins and to deep situations, and proved facts."""
 
     wins: tuple[Trace, ...] = ()
     visits: tuple[tuple[int, Trace], ...] = ()  # each with the place of its hint among the game's
-    samples: tuple[dict[Term, int], ...] = ()
     facts: tuple[Term, ...] = ()
 
     def __add__(self, more: "Learnt") -> "Learnt":
         facts = tuple(dict.fromkeys(self.facts + more.facts))
-        samples = (self.samples + more.samples)[-_MOST_SAMPLES:]
-        return Learnt(self.wins + more.wins, self.visits + more.visits, samples, facts)
+        return Learnt(self.wins + more.wins, self.visits + more.visits, facts)
 
     @property
     def traces(self) -> list[Trace]:

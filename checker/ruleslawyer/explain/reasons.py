@@ -27,6 +27,9 @@ Z3_GAVE_UP = "Z3 could not tell within its budget whether any position allows it
 NO_POSITION = "No position at all allows it, as Z3 has proved."
 NO_REACHABLE_POSITION = "No reachable position allows it, as Z3 has proved."
 BY_INDUCTION = "No play reaches a position that allows it, as Z3 has proved by induction."
+NO_PLAY_GETS_THERE = "Z3 has proved by induction that no play gets there."
+NOTHING_BEYOND = "This line gets there, and Z3 or the types rule out more."
+EVERY_PLAY_WINS = "Every play comes to an end, and every end is a win, as Z3 has proved."
 ROUNDS_END = "Each round brings the end nearer, as Z3 has proved."
 WAY_OUT = "Every round has a way out, as Z3 has proved."
 ALL_LINES = "Every line was played."
@@ -50,6 +53,24 @@ def too_many(positions: int) -> str:
 def not_ruled_out(depth: int) -> str:
     within = f", and found no play to it of up to {depth - 1} moves" if depth > 1 else ""
     return f"Z3 could not rule it out{within}."
+
+
+def gap(best: str | None, bound: str, sign: int, is_partial: bool) -> str:
+    """How far `highest` or `lowest` has got."""
+    reached = f"The best line so far reaches {best}." if best else "No line has been found."
+    under = " under the same settings" if is_partial else ""
+    return (
+        f"{reached} No play{under} gets {'above' if sign > 0 else 'below'} {bound}, as Z3 or the types show."
+    )
+
+
+def partly_settled(kind: str, is_win: bool, shown: str | None, differs: bool) -> str:
+    """For an answer that depends. `shown` is the answer that the line is for."""
+    rest = "It differs with the settings." if differs else "Only some settings are settled."
+    if (kind, shown) == ("possible", "yes"):
+        found = "A win was found" if is_win else "It is possible"
+        return f"{found} under some settings, and the line is for one of them. {rest}"
+    return f"{rest} The line is for one where the answer is {shown}." if shown else rest
 
 
 def dead(game: Game, check: Check, reason: str) -> Finding:

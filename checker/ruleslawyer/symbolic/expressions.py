@@ -18,6 +18,7 @@ Store = dict[Variable, tuple[Term, ...]]
 Marks = dict[Check, list[Term]]
 T = TypeVar("T")
 
+BLURRED = "blurred"  # the mode in which a distance that avoids some spaces may be anything
 _CALLER = -1  # stands for the site of whoever calls a def
 
 
@@ -46,6 +47,10 @@ class Evaluator:
         self._entries: dict[object, tuple[Term, int]] = {}
 
     def run(self, block: c.Block) -> None:
+        raise NotImplementedError
+
+    def unknown(self, key: Hashable, members: Sequence[int]) -> Term:
+        """Stands for a value that is not worked out."""
         raise NotImplementedError
 
     def spend(self, work: int) -> None:
@@ -94,14 +99,7 @@ class Evaluator:
                 term: Term = self._either_kind(expr)
                 return term
             case c.Read(variable=variable):
-                cells = self.store[variable]
-                keys = list(map(self.value, expr.indices))
-                return self._looked_up(
-                    (variable, cells),
-                    keys,
-                    variable.indices,
-                    lambda key: cells[variable.cell(key) - variable.offset],
-                )
+                return self.entry(variable, list(map(self.value, expr.indices)))
             case c.Compare():
                 return self._compare(expr)
             case c.Logic():
@@ -271,6 +269,15 @@ class Evaluator:
 
     # Tables
 
+    def entry(self, variable: Variable, indices: Sequence[Term]) -> Term:
+        cells = self.store[variable]
+        return self._looked_up(
+            (variable, cells),
+            indices,
+            variable.indices,
+            lambda key: cells[variable.cell(key) - variable.offset],
+        )
+
     def keys(self, indices: Sequence[Term], types: Sequence[Type]) -> list[tuple[tuple[int, ...], Term]]:
         """Each key that the indices may be, with the condition that they are."""
         found: list[tuple[tuple[int, ...], Term]] = [((), TRUE)]
@@ -367,6 +374,8 @@ class Evaluator:
         links = expr.board.neighbours
         passable = self.members(binder)
         key = (expr.board, start, *passable.items())
+        if BLURRED in self.modes:
+            return self.unknown((key, goal), v.codes(expr.type))
         if key not in self._calls:
             layers = [{space: t.eq(start, t.const(space)) for space in links}]
             while len(layers) < len(links) and (len(layers) < 2 or layers[-1] != layers[-2]):

@@ -53,6 +53,33 @@ class Round:
     rough: Term
 
 
+class Write(NamedTuple):
+    """One store into `cells`. A play that meets no fault makes it if all of `guard` hold."""
+
+    guard: tuple[Term, ...]
+    within: int | None  # the place of the innermost summary that it stands in
+    variable: Variable
+    cells: tuple[Term, ...]
+    indices: Sequence[Term]
+    value: Term
+
+
+@dataclass
+class Summary:
+    """The cells where a summarised loop is entered, at the head of any round, and at that round's end."""
+
+    entered: Term
+    entry: Sequence[Term]
+    is_counted: bool  # it is a `for`, which more fuel would write out
+    within: int | None  # the place of the summary that it stands in
+    written: int  # stores of the move before it
+    head: Sequence[Term] = ()
+    finished: Term = FALSE  # the path to the end of the round
+    ended: Term = FALSE  # and that to a `win` or `lose` in it
+    end: Sequence[Term] = ()
+    begun: int = 0  # summaries of the move, by the end of the round
+
+
 class Executor(Evaluator):
     def __init__(self, store: Store, modes: Collection[str | Check], fuel: int) -> None:
         super().__init__(store, modes, fuel * _WORK_PER_FUEL)
@@ -60,6 +87,10 @@ class Executor(Evaluator):
         self.decisions: list[Decided] = []
         self.rounds: list[Round] = []
         self.rough: list[Term] = []  # the paths into summaries
+        self.summaries: list[Summary] = []
+        self.writes: list[Write] = []
+        self._guard: tuple[Term, ...] = ()  # the conditions of the branches that lead here
+        self._within: int | None = None
         self.exits: list[tuple[Term, Store]] = []
         self.oracles: dict[Hashable, Term] = {}
         self.trail: Hashable = ()  # the calls and rounds that lead here
@@ -73,9 +104,17 @@ class Executor(Evaluator):
             self.oracles[key] = t.variable(f"o{len(self.oracles)}", members)
         return self.oracles[key]
 
+    def unknown(self, key: Hashable, members: Sequence[int]) -> Term:
+        self.rough.append(TRUE)
+        return self.oracle(key, members)
+
     @property
     def snapshot(self) -> Snapshot:
         return Snapshot(self.path, dict(self.store), dict(self.locals))
+
+    @property
+    def _cells(self) -> list[Term]:
+        return [cell for variable, cells in self.store.items() if not variable.is_parameter for cell in cells]
 
     def restore(self, snapshot: Snapshot) -> None:
         self.path, self.store, self.locals = snapshot.path, dict(snapshot.store), dict(snapshot.locals)
@@ -103,8 +142,12 @@ class Executor(Evaluator):
                 self.locals[local] = self.any(node.value, local.type)
             case c.Assign(target=target):
                 value, variable = self.any(node.value, target.type), target.variable
-                cells = list(self.store[variable])
-                for key, is_key in self.keys(list(map(self.value, target.indices)), variable.indices):
+                codes, cells = v.codes(variable.type), list(self.store[variable])
+                value = t.narrow(value, codes[0], codes[-1])  # a `draw` takes from a count with no check
+                indices = list(map(self.value, target.indices))
+                guard = (t.not_(t.or_(*(path for path, _ in self.exits))), *self._guard)
+                self.writes.append(Write(guard, self._within, variable, self.store[variable], indices, value))
+                for key, is_key in self.keys(indices, variable.indices):
                     place = variable.cell(key) - variable.offset
                     cells[place] = t.ite(is_key, value, cells[place])
                 self.store[variable] = tuple(cells)
@@ -157,13 +200,16 @@ class Executor(Evaluator):
             (then if condition is TRUE else otherwise)()
             return
         self.spend(2)
-        start = self.snapshot
+        start, guard = self.snapshot, self._guard
         entered = self.path = t.and_(start.path, condition)
+        self._guard = (*guard, condition)
         then()
         taken = Snapshot(self.path, self.store, self.locals)
         self.restore(start)
         skipped = self.path = t.and_(start.path, t.not_(condition))
+        self._guard = (*guard, t.not_(condition))
         otherwise()
+        self._guard = guard
         unchanged = taken.path is entered and self.path is skipped
         # A side that has stopped leaves nothing to merge.
         picked = FALSE if taken.path is FALSE else TRUE if self.path is FALSE else condition
@@ -245,12 +291,18 @@ class Executor(Evaluator):
         ]
         self.trail = (outer, node, *inputs, *used)
         self.rough.append(self.path)
+        summary = Summary(self.path, self._cells, isinstance(node, c.For), self._within, len(self.writes))
+        self._within, first_exit = len(self.summaries), len(self.exits)
+        self.summaries.append(summary)
         self._forget(found.writes, found.binds)
+        summary.head = self._cells
         more = goes_on()
         exit_ = self.snapshot
         self.path = t.and_(self.path, more)
         before, first_oracle, first_rough = self.snapshot, len(self.oracles), len(self.rough)
         self.run(node.body)
+        summary.finished, summary.end, summary.begun = self.path, self._cells, len(self.summaries)
+        summary.ended, self._within = t.or_(*(path for path, _ in self.exits[first_exit:])), summary.within
         if isinstance(node, c.While):
             again = self.attempt(goes_on)
             self.path = t.and_(self.path, again.passes, again.value)

@@ -1,20 +1,20 @@
 """The game as a system of steps over one symbolic position."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import product
 from math import prod
 
 from ruleslawyer.model import code as c
-from ruleslawyer.model.analysis import effects
+from ruleslawyer.model.analysis import descendants, effects
 from ruleslawyer.model.game import Action, Game, Position, Settings
 from ruleslawyer.model.parts import Check, Variable
 from ruleslawyer.model.types import Value
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic import values as v
-from ruleslawyer.symbolic.expressions import TooLarge
-from ruleslawyer.symbolic.statements import Decided, Executor, Round, may_differ
+from ruleslawyer.symbolic.expressions import BLURRED, TooLarge
+from ruleslawyer.symbolic.statements import Decided, Executor, Round, Summary, Write, may_differ
 from ruleslawyer.symbolic.terms import FALSE, TRUE, Term
 from ruleslawyer.symbolic.ties import ties
 
@@ -36,6 +36,8 @@ class Step:
     decisions: Sequence[Decided] = ()
     rounds: Sequence[Round] = ()
     rough: Term = FALSE
+    summaries: Sequence[Summary] = ()
+    writes: Sequence[Write] = ()
 
     @property
     def terms(self) -> list[Term]:
@@ -218,19 +220,26 @@ class System:
         run.mark(Check("dead", action.site))
         run.run(action.routine.body)
 
-    def _move(self, number: int, trying: Mode | None) -> Step:
+    def _move(self, number: int, trying: Mode | None, blurs: bool = False) -> Step:
         run = self.executor(self.raw if number == START else self.cells, trying)
+        if blurs:
+            run.modes = [*run.modes, BLURRED]
         run.path = self.allowed if number == START else self.playing
         try:
             self._perform(run, number)
             run.finish()
         except TooLarge:
+            if not blurs and any(isinstance(x, c.Distance) for x in descendants(self.code_of(number))):
+                return self._move(number, trying, blurs=True)
             return self._anything(number)
         after = (term for state in self.game.states for term in run.store[state])
         changes = {cell: new for cell, new in zip(self.cells, after, strict=True) if new is not cell}
         marks = {check: t.or_(*paths) for check, paths in run.marks.items()}
         arguments = self._arguments(self.game.actions[number]) if number >= 0 else []
-        return Step(number, run.path, changes, marks, arguments, run.decisions, run.rounds, t.or_(*run.rough))
+        step = Step(number, run.path, changes, marks, arguments, run.decisions, run.rounds, t.or_(*run.rough))
+        if isinstance(trying, Check):
+            return step  # the runs that try other orders are no play, so nothing holds of their loops
+        return replace(step, summaries=run.summaries, writes=run.writes)
 
     def concrete_step(
         self,
