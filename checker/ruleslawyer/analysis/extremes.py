@@ -63,10 +63,10 @@ class Extremes:
             return None
         guide = Guide(self._goal(self.high), (build.total([self.expr], [self.sign]),))
         with suppress(Unsupported), bench.arena(guide, work, reach.rng) as arena:
-            directed = Directed(arena, bench.system())
+            directed = Directed(arena, bench.operators)
             with suppress(OverBudget):
                 directed.by_hints([arena.plant(begun[0].settings, begun[1])], work, _PASSES * reach.effort)
-            traces = filter(None, [arena.take_found(), *map(arena.trace, directed.best)])
+            traces = filter(None, [arena.take_found(), *directed.best])
             played = (x for x in traces if x.turns and end_of(bench.world(x.settings), x))
             return max(played, key=self._value, default=None)
         return None

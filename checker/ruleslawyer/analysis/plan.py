@@ -108,6 +108,12 @@ class Plan:
     def _wanted(self) -> list[Check]:
         return self._worth(self._local())
 
+    def _wanted_faults(self) -> list[Check]:
+        return self._worth(self._faults())
+
+    def _unfired(self) -> list[Check]:
+        return [check for check in self._wanted() if check.kind == "dead"]
+
     def _seeks_locks(self, picks_settings: bool = False) -> bool:
         may_be_won = picks_settings or UNWINNABLE not in self.ledger.found
         is_open = SOFTLOCK in self._worth(self.ledger.open) and may_be_won
@@ -159,28 +165,31 @@ class Plan:
                 *proved,
                 *(self._proving(30, self._cleared_before, proved) if "z3" in engines else ()),
             ]
-        searched = self._searching(start) if "search" in engines else []
+        searched, wins = self._searching(start) if "search" in engines else ([], [])
         if "z3" in engines and "search" not in engines:
             make = partial(_job, "wins.seek_wins", engines, (), 0, self.scale)
             self._add(23, "proving wins", 2, make, start, lambda: UNWINNABLE in self._worth(self.ledger.open))
-        if "z3" in engines:
-            known = [*proved, *(self._guessing(proved + searched) if "search" in engines else ())]
-        else:
-            known = []
-        hunted = self._hunting(50, 0.25, self._wanted, [*searched, *known], 4) if "search" in engines else []
-        deep = (
-            self._proving(60, lambda: self._worth(self._faults()), [*start, *known, *hunted])
-            if "z3" in engines
-            else []
-        )
-        if "exhaustive" in engines and not is_alone:
-            deep.append(self._exhaustive(65, _EVERYTHING if glances else _GLANCE, [*first, *known, *hunted]))
+        hunted: list[Task[News]] = []
+        known = proved
         if "search" in engines:
-            self._hunting(70, 1, lambda: self._worth(self._faults()), deep or hunted, 1)
-        if "z3" in engines:
-            self._proving(
-                80, lambda: [x for x in self._wanted() if x.kind == "dead"], [*start, *known, *hunted]
+            is_led = bool(self.game.hinted("visit"))  # then Z3 is likelier to settle what is left
+            hunted = self._hunting(
+                37, 2, 0.3, self._wanted_faults, [*searched, *(proved if is_led else screened)], 6
             )
+            hunted = self._hunting(38, 2, 0.2, self._unfired, hunted, 10)
+            self._bounding([*wins, *(() if is_led else hunted)])
+        if "search" in engines and "z3" in engines:
+            known = [*proved, *self._guessing([*proved, *hunted])]
+        deep = [*start, *known, *hunted]
+        if "search" in engines:
+            deep += self._hunting(50, 4, 0.4, self._wanted, deep, 4)
+        last = self._proving(60, self._wanted_faults, deep) if "z3" in engines else []
+        if "exhaustive" in engines and not is_alone:
+            last.append(self._exhaustive(65, _EVERYTHING if glances else _GLANCE, [*first, *deep]))
+        if "search" in engines:
+            self._hunting(70, 6, 1, self._wanted_faults, last or deep, 1)
+        if "z3" in engines:
+            self._proving(80, self._unfired, deep, ceil(self.scale) if is_heavy else 10**9)
 
     def _cleared_before(self) -> list[Check]:
         return [check for check in self._local() if check in self.memory.proved]
@@ -279,16 +288,16 @@ class Plan:
         return [facts, self._add(41, "proving facts", 1, unlocked, [facts], self._seeks_locks)]
 
     def _proving(
-        self, rank: float, checks: Callable[[], list[Check]], after: Sequence[Task[News]]
+        self, rank: float, checks: Callable[[], list[Check]], after: Sequence[Task[News]], most: int = 10**9
     ) -> list[Task[News]]:
         def job(share: list[Check]) -> Job[News]:
             known, may_play = list(self.ledger.found), "search" in self.effort.engines
             return _job("proofs.prove", share, known, self.learnt, may_play, self.scale)
 
-        return self._stage(rank, "proving by induction", 4, 4, checks, job, after)
+        return self._stage(rank, "proving by induction", 4, 4, checks, job, after, most)
 
-    def _searching(self, after: Sequence[Task[News]]) -> list[Task[News]]:
-        """Random play comes first in the list."""
+    def _searching(self, after: Sequence[Task[News]]) -> tuple[list[Task[News]], list[Task[News]]]:
+        """All its tasks, and those that seek wins."""
         work = self.scale
 
         def walk(seed: int) -> Job[News]:
@@ -314,9 +323,7 @@ class Plan:
         tasks.append(
             self._add(36, "playing at random", work, partial(walk, 3), [*tasks, *wins], self._wanted)
         )
-
-        self._bounding(wins)
-        return tasks
+        return tasks, wins
 
     def _bounding(self, wins: Sequence[Task[News]]) -> None:
         """Settings without a win, then soft-locks: in more rounds while wins or new locks give leads."""
@@ -378,6 +385,7 @@ class Plan:
     def _hunting(
         self,
         rank: float,
+        parts: int,
         work: float,
         checks: Callable[[], list[Check]],
         after: Sequence[Task[News]],
@@ -389,11 +397,11 @@ class Plan:
                 "hunts.hunt",
                 share,
                 *self._watching(),
-                self.learnt,
+                self.learnt.traces,
                 seed,
                 (len(share) + 0.5) * work * self.scale,
             )
 
         return self._stage(
-            rank, "hunting for what is left", 6, most * work * self.scale, checks, job, after, most
+            rank, "hunting for what is left", parts, most * work * self.scale, checks, job, after, most
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import count
+from itertools import count, islice
 from random import Random
 
 from ruleslawyer.analysis.cases import Case
@@ -31,13 +31,14 @@ from ruleslawyer.prove.targets import at_position
 from ruleslawyer.results import UNKNOWN, Attempt
 from ruleslawyer.search.arena import Arena
 from ruleslawyer.search.directed import Directed
-from ruleslawyer.search.guide import Guide
+from ruleslawyer.search.guide import Guide, is_about_winning
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.expressions import TooLarge
 
 _WORK = 2.0  # at effort 1
 _GLANCE = 1 / 16  # of that, for the search that goes before the proofs
 _TRACES_KEPT = 6
+_VENUES = 3
 _SAMPLES = 100  # from one search
 _QUICK_PROOF = 0.1  # hard questions
 _BY_INDUCTION = "Z3 has proved by induction that no play gets there."
@@ -72,14 +73,15 @@ class Reach:
         self.budget = Budget(0)
         self._ceilings = Ceilings(bench, effort)
         self.traces: list[Trace] = []
+        self.nearest: list[Trace] = []  # of the last search that failed
         self.samples: list[candidates.Sample] = []
 
     def _charge(self, work: float) -> None:
         self.budget.left -= work * RUNS_PER_WORK
 
     def _is_legend(self, goal: c.Expr) -> bool:
-        """Whether the goal is a win in a heavy game whose hints show the way."""
-        return self.bench.game.is_heavy and bool(Guide.to(self.bench.game, goal).progress)
+        """Whether the goal is a win in a heavy game."""
+        return self.bench.game.is_heavy and is_about_winning(goal)
 
     def cases(self, goal: c.Expr, within: Sequence[Cube]) -> Iterator[Case]:
         found = self._cases(goal, within)
@@ -162,8 +164,11 @@ class Reach:
                         self._venues(arena, cube) if self._is_legend(goal) else [root], work
                     )
                 else:
-                    directed.aim(bench.operators.condition(goal), [root], world.settings)
-                    directed.by_rules([root], work)
+                    roots = self._some_venues(arena, cube) if self._is_legend(goal) else [root]
+                    for place, root in enumerate(roots):
+                        if not arena.stepper.found:
+                            directed.aim(bench.operators.condition(goal), [root], arena.position(root)[1])
+                            directed.by_rules([root], arena.left / (len(roots) - place))
             self._charge(work - arena.left + 0.01)
             settings, nodes = arena.position(root)[1], arena.sample(_SAMPLES)
             self.samples += [bench.system().numbered(*arena.position(node)) for node in nodes]
@@ -171,6 +176,7 @@ class Reach:
                 world.parameters_read if settings == world.settings else {}
             )
             found = arena.take_found()
+            self.nearest = [] if found else directed.best[-_TRACES_KEPT:]
             return _Searched(
                 found,
                 read,
@@ -178,6 +184,15 @@ class Reach:
                 [] if found else directed.best[-20:] if guide.progress else directed.best[-1:],
             )
         return _Searched()
+
+    def _some_venues(self, arena: Arena, cube: Cube) -> list[int]:
+        """A few that differ in their options, since those of any one may have no win at all."""
+        game, found = self.bench.game, dict[tuple[object, ...], int]()
+        options = [n for n, cell in enumerate(game.parameter_cells) if cell.variable.role == "option"]
+        for root in islice(self._venues(arena, cube), 3 * _VENUES):
+            settings = arena.position(root)[1]
+            found.setdefault(tuple(settings[n] for n in options), root)
+        return list(found.values())[:_VENUES]
 
     def _venues(self, arena: Arena, cube: Cube) -> Iterator[int]:
         for number in count():

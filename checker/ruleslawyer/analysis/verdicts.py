@@ -60,14 +60,15 @@ class Learnt:
     wins: tuple[Trace, ...] = ()
     visits: tuple[tuple[int, Trace], ...] = ()  # each with the place of its hint among the game's
     facts: tuple[Term, ...] = ()
+    reached: tuple[Trace, ...] = ()  # to wherever else a search has got
 
     def __add__(self, more: "Learnt") -> "Learnt":
         facts = tuple(dict.fromkeys(self.facts + more.facts))
-        return Learnt(self.wins + more.wins, self.visits + more.visits, facts)
+        return Learnt(self.wins + more.wins, self.visits + more.visits, facts, self.reached + more.reached)
 
     @property
     def traces(self) -> list[Trace]:
-        return [*self.wins, *(trace for _, trace in self.visits)]
+        return [*self.wins, *(trace for _, trace in self.visits), *self.reached]
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ def seek_wins(
     reach.traces += known
     cases = list(reach.cases(bench.game.won, [{}]))
     wins = [case.line for case in cases if case.line]
-    yield Learnt(wins=tuple(trace for trace in wins[:1] if trace not in known))
+    yield Learnt(wins=tuple(trace for trace in wins[:1] if trace not in known), reached=tuple(reach.nearest))
     if lost := [case for case in cases if case.answer == "no"]:
         cubes = tuple(case.cube for case in lost)
         finding = reasons.unwinnable(bench.game, named_rows(bench.setups, cubes), lost[0].reason)

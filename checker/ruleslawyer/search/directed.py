@@ -22,7 +22,8 @@ _HEATS = 0.35  # the part of a race's work that goes into picking the best
 _BATCH = 50  # expansions
 _PAIRS = 150  # of positions, to learn from which facts come easily
 _SCOUTING = 0.03  # of work
-_FIRST_TRY, _GROWTH = 0.06, 1.3  # of work
+_FIRST_TRY, _GROWTH, _LONGEST_TRY = 0.06, 1.25, 0.6  # of work
+_LINES_KEPT = 4
 _PYTHON_WORK = 4e-6  # for each term that the regression looks at
 _COMPILING_WORK = 3e-5  # and for each landmark
 
@@ -40,9 +41,11 @@ class Directed:
         self._steer(Weights())
 
     def aim(self, goal: t.Term, nodes: Sequence[int], settings: Settings | None = None) -> None:
-        """Derives the landmarks. The first aim learns from play near the `nodes`, under the `settings` alone."""
+        """Derives the landmarks. It learns from play near the `nodes` at first, and anew for any `settings`."""
         arena, system = self.arena, self.system
-        if self._regression is None:
+        if self._regression is None or settings is not None:
+            self._landmarks = Landmarks(MET)
+            self._steer(Weights())
             kept = arena.tree.count
             self._by_width(nodes, arena.limit(_SCOUTING))
             near = [*nodes, *range(kept, arena.tree.count)]
@@ -112,23 +115,30 @@ class Directed:
         return self.arena.machine.new(Width, self.arena.stepper, counted, UNIT // 2)
 
     def by_rules(
-        self, roots: Sequence[int], work: float, tried: Callable[[Trace], object] = lambda _: None
+        self, roots: Sequence[int], work: float, tried: Callable[[int], object] = lambda _: None
     ) -> None:
-        """Ever longer tries with other weights, by width and by beam in turn. `tried` gets the best of each."""
+        """Ever longer tries with other weights. Every other one may also set out from the best earlier lines.
+
+        `tried` gets the best node of each.
+        """
         arena, limit, self.best = self.arena, self.arena.limit(work), []
+        lines: list[range] = []
         for number in count():
             if not arena.goes_on(limit) or not self.heard():
                 return
             if number:
                 self._steer(self._weights(number))
-            kept, share = arena.tree.count, max(limit, arena.limit(_FIRST_TRY * _GROWTH**number))
-            node = self._by_beam(roots, share) if number % 4 == 3 else self._by_width(roots, share)
+            earlier = lines[-_LINES_KEPT:] if number % 2 else []
+            starts, kept = [*roots, *(node for line in earlier for node in line)], arena.tree.count
+            share = max(limit, arena.limit(min(_LONGEST_TRY, _FIRST_TRY * _GROWTH**number)))
+            node = self._by_beam(starts, share) if number % 6 == 4 else self._by_width(starts, share)
             self.heard()
             if arena.stepper.found:
                 return
+            node = arena.tree.prune(kept, node)
+            lines.append(range(kept, arena.tree.count))
             self.best.append(arena.trace(node))
-            arena.tree.count = kept  # what this try has kept is of no use to the next
-            tried(self.best[-1])
+            tried(node)
 
     def _by_width(self, roots: Sequence[int], limit: float) -> int:
         arena, width, varied = self.arena, self._width, self.arena.varied(roots)

@@ -323,8 +323,8 @@ class Regression:
         if landmark.is_walk:
             return t.and_(*placed)
         if landmark.board:
-            ways = (self._achiever(cell, ANYWHERE if len(cells) > 1 else term) for cell in cells)
-            return t.and_(*placed, t.or_(*ways))
+            change = ANYWHERE if len(cells) > 1 else term
+            return t.and_(*placed, t.or_(*(self._achiever(cell, change) for cell in cells)))
         if len(cells) == 1 and cells[0] not in self._counters:
             return self._achiever(cells[0], term)
         ways = []

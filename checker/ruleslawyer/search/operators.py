@@ -63,7 +63,7 @@ class Operators:
         for action in self.game.actions:
             found = effects(action)
             if variable in found.writes or found.ends and variable is self.game.states[0]:
-                yield from self._sketch(action).writes[variable]
+                yield from self._sketch(action).written[variable]
 
     def condition(self, expr: c.Expr) -> Term:
         with suppress(TooLarge):
@@ -118,7 +118,7 @@ class Operators:
 class _Sketch(Executor):
     def __init__(self, system: System) -> None:
         super().__init__(system.executor(system.cells).store, (), _FUEL)
-        self.writes: dict[Variable, list[Write]] = defaultdict(list)
+        self.written: dict[Variable, list[Write]] = defaultdict(list)
         self.thresholds: set[Term] = set()  # tests of what the move itself may just have changed
         self._changed: set[Term] = set()
         self._game, self._position, self._choices = system.game, dict(self.store), 0
@@ -126,8 +126,8 @@ class _Sketch(Executor):
     def open(self, action: Action) -> None:
         self.site = action.site
         self.locals = {local: self._choice(local) for local in action.routine.parameters}
-        is_joined = isinstance(action.guard, c.Logic) and action.guard.operator == "and"
-        for part in action.guard.operands if is_joined else [action.guard]:  # type: ignore[attr-defined]
+        guard = action.guard
+        for part in guard.operands if isinstance(guard, c.Logic) and guard.operator == "and" else [guard]:
             self.path = t.and_(self.path, self.value(part))
 
     def _choice(self, local: c.Local) -> Term:
@@ -159,11 +159,11 @@ class _Sketch(Executor):
             case c.Assign(target=target):
                 value, variable = self.any(node.value, target.type), target.variable
                 indices = list(map(self.value, target.indices))
-                self.writes[variable].append(Write(self.path, indices, value))
+                self.written[variable].append(Write(self.path, indices, value))
                 if all(index.op == "const" for index in indices):
                     super()._statement(node)
             case c.End():
-                self.writes[self._game.states[0]].append(Write(self.path, (), t.const(node.status)))
+                self.written[self._game.states[0]].append(Write(self.path, (), t.const(node.status)))
             case _:
                 super()._statement(node)
 

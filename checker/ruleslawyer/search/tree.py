@@ -167,6 +167,28 @@ class Tree(Record):
         clear(registers.marks, 8 * registers.mark_words)
         return records
 
+    def prune(self, kept: int, node: int) -> int:
+        """Drops all nodes from `kept` on but for the path to this one, and gives its new number."""
+        length = 0
+        while node >= kept:
+            self.line[length] = node
+            length += 1
+            node = self.parents[node]
+        self.count = kept
+        while length:
+            length -= 1
+            old = self.line[length]
+            first = self.ends[old]
+            words = self.ends[old + 1] - first
+            copy(self.get(self.count), self.get(old), registers.size)
+            copy(self.log.after(self.ends[self.count]), self.log.after(first), 8 * words)
+            self.ends[self.count + 1] = self.ends[self.count] + words
+            self.depths[self.count] = self.depths[old]
+            self.parents[self.count] = node
+            node = self.count
+            self.count += 1
+        return node
+
     def gather(self, node: int) -> int:
         """Fills `line` with the turns from `line_root` to the node, and gives their length."""
         length = 0

@@ -68,7 +68,7 @@ class MoveWriter(StatementWriter):
                 case _:
                     assert_never(step)
         pauses = [entry for entry in entries if isinstance(entry, ir.Pause)]
-        self.most_saved += 1 + max(len(pause.kept) for pause in pauses)
+        self.most_saved += 1 + max((len(pause.kept) for pause in pauses), default=0)
         restored = [self._restore(entry, cx) if entry in pauses else "" for entry in entries]
         resume = f"{self._pop()} local.set {place} {self.switch(f'local.get {place}', restored)}"
         opened = " ".join(f"block {label}" for label in [*reversed(labels.values()), start])
