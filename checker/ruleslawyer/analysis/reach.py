@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import count, islice
+from itertools import chain, count, islice
 from random import Random
 
 from ruleslawyer.analysis.cases import Case
@@ -186,10 +186,13 @@ class Reach:
         return _Searched()
 
     def _some_venues(self, arena: Arena, cube: Cube) -> list[int]:
-        """A few that differ in their options, since those of any one may have no win at all."""
-        game, found = self.bench.game, dict[tuple[object, ...], int]()
-        options = [n for n, cell in enumerate(game.parameter_cells) if cell.variable.role == "option"]
-        for root in islice(self._venues(arena, cube), 3 * _VENUES):
+        """The plainest, and some that differ in their single options, under which alone there may be a win."""
+        bench, found = self.bench, dict[tuple[object, ...], int]()
+        cells = bench.game.parameter_cells
+        options = [n for n, cell in enumerate(cells) if cell.variable.role == "option" and not cell.key]
+        others = (bench.any_world(self.rng, cube) for _ in range(4 * _VENUES))
+        planted = (arena.plant(one[0].settings, one[1]) for one in others if one)
+        for root in chain(islice(self._venues(arena, cube), 1), planted):
             settings = arena.position(root)[1]
             found.setdefault(tuple(settings[n] for n in options), root)
         return list(found.values())[:_VENUES]

@@ -56,8 +56,8 @@ class Directed:
             numbers = system.numbered(system.game.blank, settings) if settings is not None else {}
             pins = {x: t.const(numbers[x]) for x in system.parameters if x in numbers}
             self._regression = Regression(self.operators, Statistics(system, samples), pins)
+            self._dangers = self._regression.dangers(self.operators.condition(system.game.has_status(c.LOST)))
         before = self._regression.work
-        self._dangers = self._regression.dangers(self.operators.condition(system.game.has_status(c.LOST)))
         self._landmarks = self._regression.landmarks(goal)
         arena.machine.budget.left -= min(arena.left / 2, (self._regression.work - before) * _PYTHON_WORK)
         self._steer(self._weights(0))
@@ -95,7 +95,7 @@ class Directed:
             clocks,
             resources,
             rng.choice((0, 0.05, 0.15, 0.3)),
-            rng.choice((0, 0, 0.2, 0.5)),
+            rng.choice((0, 0.2, 0.5, 1)),
             day,
             rng.choice((0, 0, 0.3, 1)),
             rng.getrandbits(32),

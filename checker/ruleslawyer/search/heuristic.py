@@ -115,12 +115,10 @@ class _CostWriter(TermWriter):
         # `f64.min` is slow, since it has to mind what is no number.
         pick = f"local.tee {other} local.get {least} local.get {other} local.get {least} f64.lt select"
         best = " ".join([costs[0], *(f"local.set {least} {cost} {pick}" for cost in costs[1:])])
-        if not self.company or len(costs) > _MOST_COMPANY:
+        if not self.company or len(costs) > _MOST_COMPANY or not all(map(_has_walk, junction.parts)):
             return best
         capped = [f"{cost} f64.const {_DEAR} f64.min" for cost in costs]
-        others = f"{_sum(capped)} f64.const {self.company / len(costs)} f64.mul"
-        is_met = f"local.get {least} f64.const 0 f64.eq"
-        return f"f64.const 0 {best} local.tee {least} {others} f64.add {is_met} select"
+        return f"{best} {_sum(capped)} f64.const {self.company} f64.mul f64.add"
 
     def _unless(self, landmark: Landmark, cost: str) -> str:
         return f"f64.const 0 {cost} {pushed(self.term(landmark.holds))} i32.wrap_i64 select"
@@ -180,6 +178,10 @@ def _is_walk(need: Need) -> bool:
     if isinstance(need, Landmark):
         return need.is_walk
     return bool(need.parts) and (all if need.is_and else any)(map(_is_walk, need.parts))
+
+
+def _has_walk(need: Need) -> bool:
+    return isinstance(need, Junction) and need.is_and and any(map(_is_walk, need.parts))
 
 
 def _is_lasting(need: Need) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, islice
 
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import descendants, effects
@@ -133,9 +133,14 @@ class Regression:
         found, atoms = dict[Term, str](), _atoms(self._grounder.grounded(loss))
         for flag in [x for x in atoms if len(t.variables(x)) == 1][:_MOST_WAYS]:
             if (cell := t.variables(flag)[0]) in self._cells and cell not in self._counters:
-                atoms += _atoms(self._achiever(cell, flag))
+                writes = islice(self.operators.writes(self._cells[cell].variable), _MOST_WAYS)
+                atoms += (part for write in writes for part in t.conjuncts(write.condition)[-2:])
         for atom in atoms:
-            if atom.weight < _LARGEST_ATOM and self.statistics.share(atom) < 0.5:
+            if (
+                atom.weight < _LARGEST_ATOM
+                and self._grounder.grounded(atom) is atom
+                and self.statistics.share(atom) < 0.5
+            ):
                 found |= {
                     x: way
                     for x, way in self._directions(atom, True)
@@ -175,7 +180,7 @@ class Regression:
 
     def _needs_a_plan(self, atom: Term) -> bool:
         landmark, (rises, _) = self._landmark(atom), self.statistics.rises_and_falls(atom)
-        if landmark.gap is not None and atom in self.operators.thresholds:
+        if landmark.gap is not None and self._is_threshold(atom):
             return True
         if atom in self.operators.routine:
             return False
@@ -234,6 +239,10 @@ class Regression:
             return Junction(False, [self._need(way, depth) for way in ways], shares)
         return self._kept(self._landmark(term, depth))
 
+    def _is_threshold(self, atom: Term) -> bool:
+        cells = [self._cells[x] for x in atom.args if x in self._cells]
+        return any(atom in self.operators.thresholds(cell.variable) for cell in cells)
+
     def _kept(self, landmark: Landmark) -> Landmark:
         self._used |= dict.fromkeys(t.below([landmark.holds], self._used))
         self._found.every.append(landmark)
@@ -244,7 +253,7 @@ class Regression:
 
         It is taken to be as far off as can be while the rare facts that go with it do not hold.
         """
-        if atom not in self.operators.thresholds or self.statistics.share(atom) < 0.5:
+        if not self._is_threshold(atom) or self.statistics.share(atom) < 0.5:
             return None
         landmark = self._landmark(atom, depth)
         rare = [

@@ -46,7 +46,6 @@ class Operators:
 
     def __init__(self, system: System) -> None:
         self.system, self.game = system, system.game
-        self.thresholds: set[Term] = set()
         self._sketches: dict[Action, _Sketch] = {}
 
     def _sketch(self, action: Action) -> "_Sketch":
@@ -56,7 +55,6 @@ class Operators:
                 sketch.open(action)
                 sketch.mark(Check("dead", action.site))
                 sketch.run(action.routine.body)
-            self.thresholds |= sketch.thresholds
         return self._sketches[action]
 
     def writes(self, variable: Variable) -> Iterator[Write]:
@@ -64,6 +62,11 @@ class Operators:
             found = effects(action)
             if variable in found.writes or found.ends and variable is self.game.states[0]:
                 yield from self._sketch(action).written[variable]
+
+    def thresholds(self, variable: Variable) -> set[Term]:
+        """What the moves that may write it test of a value that they may just have written."""
+        writers = (action for action in self.game.actions if variable in effects(action).writes)
+        return {atom for action in writers for atom in self._sketch(action).thresholds}
 
     def condition(self, expr: c.Expr) -> Term:
         with suppress(TooLarge):
@@ -119,7 +122,7 @@ class _Sketch(Executor):
     def __init__(self, system: System) -> None:
         super().__init__(system.executor(system.cells).store, (), _FUEL)
         self.written: dict[Variable, list[Write]] = defaultdict(list)
-        self.thresholds: set[Term] = set()  # tests of what the move itself may just have changed
+        self.thresholds: set[Term] = set()
         self._changed: set[Term] = set()
         self._game, self._position, self._choices = system.game, dict(self.store), 0
 
