@@ -21,7 +21,9 @@ _NEVER = 1e4  # the cost of what no move can bring about
 _UNPLANNED = 12.0  # that of a hard fact which has not been regressed
 _STEP = 0.5  # across a board
 _WALK = 7.0  # more than most walks cost
-_DEAREST = 400.0  # that one step of a number is taken to cost
+_MOST_DEEDS = 6
+_STRIDE = 2.0
+_DEAREST = 200.0  # that one step of a number is taken to cost
 _DEAR = 40.0  # beyond which a way that is not the best counts no more
 _MOST_COMPANY = 4
 _MOST_DAYS = 24
@@ -60,7 +62,7 @@ class _CostWriter(TermWriter):
         self._once, self._sweep = list[str](), list[str]()
         total = [self._cost(landmarks.goal)]
         total += [
-            f"{self._cost(x)} f64.const {w / _scale(x) / (1 + self._ceiling(x.ways or MET))} f64.mul f64.add"
+            f"{self._cost(x)} f64.const {w / self._rates(x)[0]} f64.mul f64.add"
             for x, w in weights.resources.items()
         ]
         total += [f"{self._real(clock)} f64.const {w} f64.mul f64.add" for clock, w in weights.clocks.items()]
@@ -136,16 +138,25 @@ class _CostWriter(TermWriter):
             return self._unless(landmark, f"{steps} {ways if landmark.ways else 'f64.const 0'} f64.add")
         if landmark.gap is not None and landmark.is_walk:
             return f"{self._real(landmark.gap)} f64.sqrt f64.const {_STEP} f64.mul"
-        most = f"f64.const {self._ceiling(landmark.ways or MET)}"
-        if landmark.context:
-            is_begun = self.term(t.and_(*map(t.eq, landmark.context, landmark.context.values())))
-            ways = f"{ways} {most} {pushed(is_begun)} i32.wrap_i64 select"
-        cost = f"{ways} f64.const 1 f64.add"
-        if landmark.gap is not None and landmark.gap.high > 1:
-            # Each step counts for all its ways, or a search would hold on to the means and never use them.
-            each = f"f64.const {1 + self._ceiling(landmark.ways or MET)} f64.mul"
-            cost += f" {self._real(landmark.gap)} f64.const 1 f64.sub {each} f64.add"
-        return self._unless(landmark, f"{cost} f64.const {_scale(landmark)} f64.mul")
+        if landmark.context:  # how well a fight goes counts only while it is on
+            is_on = pushed(self.term(t.and_(*map(t.eq, landmark.context, landmark.context.values()))))
+            ways = f"{ways} f64.const {_DEAR} f64.min f64.const {_DEAR} {is_on} i32.wrap_i64 select"
+        each, share = self._rates(landmark)
+        steps = "f64.const 1" if landmark.gap is None else self._real(landmark.gap)
+        later = f"{steps} f64.const 1 f64.sub f64.const {each} f64.mul f64.add"
+        return self._unless(
+            landmark, f"{ways} f64.const {share} f64.mul f64.const {landmark.weight} f64.add {later}"
+        )
+
+    def _rates(self, landmark: Landmark) -> tuple[float, float]:
+        """What each further step of a number costs, and what the ways to the next one count for.
+
+        A count of deeds costs all its ways at each step, or a search would hold on to the means and never use
+        them. A number that goes far does so in strides.
+        """
+        if landmark.widest > _MOST_DEEDS or landmark.context:
+            return landmark.weight * _STRIDE, landmark.weight / 4
+        return landmark.weight * (1 + self._ceiling(landmark.ways or MET)), landmark.weight
 
     def _ceiling(self, need: Need) -> float:
         """About the most that it costs."""
@@ -153,21 +164,17 @@ class _CostWriter(TermWriter):
             self._ceilings[need] = _DEAREST
             if isinstance(need, Junction):
                 parts = list(map(self._ceiling, need.parts))
-                most = sum(parts) if need.is_and else min(parts, default=_DEAREST)
+                most = (
+                    _WALK if need is UNKNOWN else sum(parts) if need.is_and else min(parts, default=_DEAREST)
+                )
             elif need.board or need.is_walk:
                 most = _WALK + self._ceiling(need.ways or MET)
             else:
                 ways = self._ceiling(need.ways) if need.ways else _UNPLANNED if need.weight > EASY else 1
-                most = (1 + ways) * _scale(need) * (1 if need.gap is None else max(1, need.gap.high))
+                each, share = self._rates(need)
+                most = share * (_DEAR if need.context else ways) + need.weight + each * (need.widest - 1)
             self._ceilings[need] = min(most, _DEAREST)
         return self._ceilings[need]
-
-
-def _scale(landmark: Landmark) -> float:
-    """A number that goes far mostly does so in strides."""
-    if landmark.gap is None or landmark.gap.high < 1:
-        return landmark.weight
-    return float(landmark.weight * min(1, 2 / landmark.gap.high**0.5))
 
 
 def _sum(costs: list[str]) -> str:

@@ -3,6 +3,7 @@
 The result is a graph of costs. It is only ever used to order a search, so it may be wrong in either direction.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -26,7 +27,8 @@ _LARGEST_ATOM = 250
 _MOST_WAYS, _MOST_ALIKE = 8, 50  # to one fact, that are kept; and from which on none is
 _FAR_FETCHED = 4  # facts more than the likeliest way needs
 _JUMPINESS = 60
-_USUAL = 0.85  # of the time
+_MANY_STORES = 8
+_USUAL, _RARE = 0.85, 0.1  # of the time
 _LEAST_URGENCY = 0.004
 _MOST_MILESTONES = 24
 LASTING = 0.5  # the weight above which a fact, once it holds, tends to stay
@@ -54,6 +56,7 @@ class Landmark:
     ends: tuple[Term, ...] = ()
     ways: "Need | None" = None
     depth: int = 0
+    widest: int = 1  # that the gap is known to get
     is_walk: bool = False  # whether it says where someone stands who moves about freely
     atom: Term | None = None  # the part of it that is regressed, if not all
     context: dict[Term, Term] = field(default_factory=dict)  # values that the cells have wherever it counts
@@ -101,6 +104,13 @@ class Regression:
             for board in game.boards
             if cell.type.sort == board.type.sort and cell.type.members == board.type.members
         }
+        self._routine = {
+            x
+            for x, cell in self._cells.items()
+            if cell.variable in operators.routine and x not in self._boards and x not in self._counters
+        }
+        stores = Counter(x.target.variable for x in descendants(game.actions) if isinstance(x, c.Assign))
+        self._restless = {variable for variable, times in stores.items() if times >= _MANY_STORES}
         self._achievers: dict[tuple[Term, object, bool], Term] = {}
         self._simple: dict[Term, Term] = {}
         self._doubts: dict[Term, float] = {}
@@ -182,8 +192,10 @@ class Regression:
         landmark, (rises, _) = self._landmark(atom), self.statistics.rises_and_falls(atom)
         if landmark.gap is not None and self._is_threshold(atom):
             return True
-        if atom in self.operators.routine:
-            return False
+        cells = t.variables(atom)
+        if self._routine.issuperset(cells):
+            is_restless = all(self._cells[cell].variable in self._restless for cell in cells)
+            return not is_restless and self.statistics.share(atom) < _RARE and landmark.weight > EASY
         if self.statistics.share(atom) > _USUAL:  # it counts only if it says where something is
             return (
                 atom.op == "eq" and not rises and landmark.gap is None and atom.args[1].low > atom.args[0].low
@@ -245,6 +257,8 @@ class Regression:
 
     def _kept(self, landmark: Landmark) -> Landmark:
         self._used |= dict.fromkeys(t.below([landmark.holds], self._used))
+        if landmark.gap is not None:
+            landmark.widest = max(1, *self.statistics.values(landmark.gap))
         self._found.every.append(landmark)
         return landmark
 

@@ -26,6 +26,7 @@ from ruleslawyer.symbolic.steps import System
 from ruleslawyer.symbolic.terms import FALSE, TRUE, Term
 
 _FUEL = 1000
+_MANY_ACTIONS = 8
 _SMALL = 20  # terms
 _MOST_MOVES = 64  # of one action, up to which each is asked to be closed
 
@@ -93,23 +94,17 @@ class Operators:
         return sketch
 
     @cached_property
-    def _guards(self) -> dict[Action, tuple[Term, list[Term]]]:
-        guards = {}
-        for action in self.game.actions:
-            sketch = _Sketch(self.system)
-            with suppress(TooLarge):
-                sketch.open(action)
-            guards[action] = sketch.path, [sketch.locals[one] for one in action.routine.parameters]
-        return guards
-
-    @cached_property
-    def routine(self) -> set[Term]:
-        """What many actions ask for. That is the machinery of turns, and no step on the way to anything."""
-        asked = Counter(part for guard, _ in self._guards.values() for part in t.conjuncts(guard))
-        return {part for part, times in asked.items() if times >= max(4, len(self._guards) / 4)}
+    def routine(self) -> set[Variable]:
+        """What a great many actions ask about. That is the machinery of turns, and no step towards anything."""
+        asked = Counter(variable for action in self.game.actions for variable in effects(action.guard).reads)
+        least = max(_MANY_ACTIONS, len(self.game.actions) / 3)
+        return {variable for variable, times in asked.items() if times >= least}
 
     def _closed(self, action: Action) -> Term:
-        guard, arguments = self._guards[action]
+        sketch = _Sketch(self.system)
+        with suppress(TooLarge):
+            sketch.open(action)
+        guard, arguments = sketch.path, [sketch.locals[one] for one in action.routine.parameters]
         domains = [one.data[1] if one.op == "var" else [one.low] for one in arguments]
         if prod(map(len, domains)) > _MOST_MOVES:
             shared = [part for part in t.conjuncts(guard) if not any(map(is_choice, t.variables(part)))]
