@@ -9,11 +9,13 @@ from ruleslawyer.execute.wasm.transfer import unpacked
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Settings
 from ruleslawyer.search.arena import Arena
+from ruleslawyer.search.atoms import UP, Atoms
 from ruleslawyer.search.beam import Beam, Layers
 from ruleslawyer.search.formulas import ROOM
 from ruleslawyer.search.heuristic import UNIT, Weights, heuristic
-from ruleslawyer.search.landmarks import MET, UP, Landmarks, Regression
+from ruleslawyer.search.landmarks import MET, Landmarks
 from ruleslawyer.search.operators import Operators
+from ruleslawyer.search.regression import Regression
 from ruleslawyer.search.statistics import Statistics
 from ruleslawyer.search.width import Width
 from ruleslawyer.symbolic import terms as t
@@ -55,7 +57,7 @@ class Directed:
             samples = [unpacked(arena.machine, records, n) for n in range(2 * arena.tree.sampled)]
             numbers = system.numbered(system.game.blank, settings) if settings is not None else {}
             pins = {x: t.const(numbers[x]) for x in system.parameters if x in numbers}
-            self._regression = Regression(self.operators, Statistics(system, samples), pins)
+            self._regression = Regression(Atoms(self.operators, Statistics(system, samples)), pins)
             self._dangers = self._regression.dangers(self.operators.condition(system.game.has_status(c.LOST)))
         before = self._regression.work
         self._landmarks = self._regression.landmarks(goal)
@@ -75,7 +77,7 @@ class Directed:
         rng = self.arena.rng
         if self._regression is None:
             return Weights()
-        statistics, cells = self._regression.statistics, self.system.cells
+        statistics, cells = self._regression.atoms.statistics, self.system.cells
         ticking = [*self._dangers, *(cells[n] for n in self.system.game.clock_cells)]
         days = [x for x in ticking if min(ways := statistics.rises_and_falls(x)) == 0 and max(ways) > 0]
         day = rng.choice(days) if days and number % 3 else t.FALSE

@@ -11,14 +11,14 @@ from ruleslawyer.execute.wasm.program import compiled
 from ruleslawyer.execute.wasm.text import pushed
 from ruleslawyer.ir.layout import Layout
 from ruleslawyer.search.formulas import TermWriter
-from ruleslawyer.search.landmarks import EASY, LASTING, MET, UNKNOWN, Junction, Landmark, Landmarks, Need
+from ruleslawyer.search.landmarks import EASY, MET, UNKNOWN, Junction, Landmark, Landmarks, Need
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.steps import System
 from ruleslawyer.symbolic.terms import Term
 
 UNIT = 1 << 14  # what a cost of 1 counts in an estimate
 _NEVER = 1e4  # the cost of what no move can bring about
-_UNPLANNED = 12.0  # that of a hard fact which has not been regressed
+_UNPLANNED = 40.0  # that of a hard fact which has not been regressed
 _STEP = 0.5  # across a board
 _WALK = 7.0  # more than most walks cost
 _MOST_DEEDS = 6
@@ -193,5 +193,5 @@ def _has_walk(need: Need) -> bool:
 
 def _is_lasting(need: Need) -> bool:
     if isinstance(need, Landmark):
-        return need.weight > LASTING and not need.is_walk
+        return need.is_lasting
     return bool(need.parts) and all(map(_is_lasting, need.parts))

@@ -4,7 +4,7 @@ The conditions stay close to the text, and small. They only ever steer a search,
 a fault stops nothing, one round stands for a loop, and what a branch writes is read as if it were not yet so.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
@@ -26,7 +26,6 @@ from ruleslawyer.symbolic.steps import System
 from ruleslawyer.symbolic.terms import FALSE, TRUE, Term
 
 _FUEL = 1000
-_MANY_ACTIONS = 8
 _SMALL = 20  # terms
 _MOST_MOVES = 64  # of one action, up to which each is asked to be closed
 
@@ -92,13 +91,6 @@ class Operators:
                 sketch.mark(Check("violation", claim.site), t.not_(sketch.value(claim.condition)))
             sketch.call(self.game.endings, [])
         return sketch
-
-    @cached_property
-    def routine(self) -> set[Variable]:
-        """What a great many actions ask about. That is the machinery of turns, and no step towards anything."""
-        asked = Counter(variable for action in self.game.actions for variable in effects(action.guard).reads)
-        least = max(_MANY_ACTIONS, len(self.game.actions) / 3)
-        return {variable for variable, times in asked.items() if times >= least}
 
     def _closed(self, action: Action) -> Term:
         sketch = _Sketch(self.system)

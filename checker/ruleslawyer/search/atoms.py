@@ -1,0 +1,201 @@
+"""Which parts of a condition are worth planning for, and how each is measured, going by some random play."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ruleslawyer.model import code as c
+from ruleslawyer.model.analysis import descendants, effects
+from ruleslawyer.model.game import Game
+from ruleslawyer.model.parts import Variable
+from ruleslawyer.search.landmarks import EASY, Landmark
+from ruleslawyer.search.operators import Operators
+from ruleslawyer.search.relaxation import given
+from ruleslawyer.search.statistics import Statistics
+from ruleslawyer.symbolic import terms as t
+from ruleslawyer.symbolic.terms import FALSE, TRUE, Term
+
+TOO_LARGE = t.variable("too large", range(2))  # stands for what would cost too much to measure
+UP, DOWN, ANYWHERE = "up", "down", "anywhere"
+LARGEST_ATOM = 250  # terms
+_MOST_WAYS, _MOST_ALIKE = 8, 50  # to one fact: that are kept, and from which on none is
+_FAR_FETCHED = 4  # facts more than the likeliest way needs
+_JUMPINESS = 60
+_MANY_ACTIONS = _MANY_STORES = 8
+_USUAL, _RARE = 0.85, 0.1  # of the time
+_MANY_PLACES = 20
+
+
+def disjuncts(term: Term) -> list[Term]:
+    return [t.not_(part) for part in t.conjuncts(t.not_(term))]
+
+
+def is_setting(atom: Term) -> bool:
+    """Whether it gives a cell one value."""
+    return atom.op == "eq" and atom.args[0].op == "var" and atom.args[1].op == "const"
+
+
+class Atoms:
+    def __init__(self, operators: Operators, statistics: Statistics) -> None:
+        self.operators, self.statistics, game = operators, statistics, operators.game
+        self.cells = dict(zip(operators.system.cells, game.cells, strict=True))
+        self._boards = {
+            x: board
+            for x, cell in self.cells.items()
+            for board in game.boards
+            if cell.type.sort == board.type.sort and cell.type.members == board.type.members
+        }
+        self.counters = self._cells_of(_counters(game))
+        self._routine = self._cells_of(_much_asked(game)) - self.counters - self._boards.keys()
+        self._restless = self._cells_of(_much_written(game))
+        self.known: dict[Term, Term] = {}  # as simplified
+        self._doubts: dict[Term, float] = {}
+
+    def _cells_of(self, variables: set[Variable]) -> set[Term]:
+        return {x for x, cell in self.cells.items() if cell.variable in variables}
+
+    def simplified(self, term: Term, is_goal: bool = False) -> Term:
+        """Without the facts that take care of themselves, and with the likeliest of many ways alone."""
+        if is_goal:
+            return self._simplified(term, True)
+        if term not in self.known:
+            self.known[term] = self._simplified(term, False)
+        return self.known[term]
+
+    def _simplified(self, term: Term, is_goal: bool) -> Term:
+        if term.op == "const":
+            return term
+        if len(parts := t.conjuncts(term)) > 1:
+            values, done = {x.args[0]: x.args[1] for x in parts if is_setting(x)}, dict[Term, Term]()
+            parts = [part if is_setting(part) else given(part, values, done) for part in parts]
+            return t.and_(*(self.simplified(part, is_goal) for part in parts))
+        if len(parts := disjuncts(term)) > 1:
+            return self._likeliest([self.simplified(part, is_goal) for part in parts])
+        if t.size([term], LARGEST_ATOM) == LARGEST_ATOM:
+            return TOO_LARGE
+        if (cases := _as_cases(term)) is not None:
+            return self.simplified(cases, is_goal)
+        return term if is_goal or self._needs_a_plan(term) else TRUE
+
+    def _needs_a_plan(self, atom: Term) -> bool:
+        landmark, cells = self.landmark(atom), t.variables(atom)
+        if landmark.gap is not None and self.is_threshold(atom):
+            return True
+        if self._routine.issuperset(cells):  # the machinery of turns
+            return not self._restless.issuperset(cells) and landmark.share < _RARE and landmark.weight > EASY
+        if landmark.share > _USUAL:  # it counts only if it says what lies somewhere until it is taken
+            is_lying = is_setting(atom) and landmark.gap is None and atom.args[1].low > atom.args[0].low
+            return is_lying and not self.statistics.rises_and_falls(atom)[0]
+        return landmark.weight > EASY or landmark.board is not None or landmark.gap is not None
+
+    def is_threshold(self, atom: Term) -> bool:
+        cells = [self.cells[x] for x in atom.args if x in self.cells]
+        return any(atom in self.operators.thresholds(cell.variable) for cell in cells)
+
+    def _likeliest(self, ways: list[Term]) -> Term:
+        small = t.or_(*(way for way in ways if way is not TOO_LARGE))
+        if small is FALSE:
+            return TOO_LARGE if TOO_LARGE in ways else FALSE
+        options = sorted(disjuncts(small), key=self._doubt)
+        least = self._doubt(options[0])
+        if len(options) > _MOST_ALIKE and self._doubt(options[_MOST_ALIKE]) < least + 0.5:
+            return TOO_LARGE
+        return t.or_(*(way for way in options[:_MOST_WAYS] if self._doubt(way) < least + _FAR_FETCHED))
+
+    def _doubt(self, term: Term) -> float:
+        """Roughly how many facts it needs that play has not yet met."""
+        if term not in self._doubts:
+            if len(parts := t.conjuncts(term)) != 1:
+                self._doubts[term] = sum(map(self._doubt, parts))
+            elif len(parts := disjuncts(term)) > 1:
+                self._doubts[term] = min(map(self._doubt, parts))
+            elif term is TOO_LARGE:
+                self._doubts[term] = 1
+            elif board := self.landmark(term).board:
+                highest = [max(self.statistics.values(end), default=0) for end in term.args]
+                self._doubts[term] = 0.3 if min(highest) >= board.type.low else 2
+            else:
+                self._doubts[term] = 0.1 if self.statistics.share(term) else 1
+        return self._doubts[term]
+
+    def landmark(self, term: Term) -> Landmark:
+        statistics, atom = self.statistics, term.args[0] if term.op == "not" else term
+        landmark = Landmark(term, 1 / (1 + _JUMPINESS * statistics.flips(term)), statistics.share(term))
+        boards = [self._boards[x] for x in atom.args if x in self._boards]
+        if atom.op == "le" and not boards:
+            a, b = atom.args
+            landmark.gap = t.add([a, b], [1, -1]) if atom is term else t.add([b, a], [1, -1], 1)
+        elif term.op == "eq" and boards:
+            if all(end.high >= boards[0].type.low for end in term.args):  # none is no place to walk to
+                landmark.board, landmark.ends = boards[0], term.args
+                landmark.is_walk = any(map(self._wanders, term.args))
+        elif term.op == "eq" and any(x.op == "add" or x in self.counters for x in term.args):
+            a, b = term.args
+            landmark.gap = t.greatest(t.add([a, b], [1, -1]), t.add([b, a], [1, -1]))
+            is_place = all(x.op in ("var", "const") for x in term.args)
+            landmark.is_walk = is_place and any(self._wanders(x) for x in term.args if x.high > _MANY_PLACES)
+        return landmark
+
+    def _wanders(self, term: Term) -> bool:
+        return min(self.statistics.rises_and_falls(term)) > 0.01
+
+    def directions(self, root: Term) -> Iterator[tuple[Term, str]]:
+        """Which way each cell should go, for the condition to come nearer."""
+        stack, seen = list[tuple[Term, bool | None]]([(root, True)]), set[object]()
+        while stack:
+            term, up = entry = stack.pop()
+            if entry in seen:
+                continue
+            seen.add(entry)
+            down, args = None if up is None else not up, term.args
+            if term in self.cells:
+                is_ordered = term in self.counters or term.high - term.low == 1
+                yield term, ANYWHERE if up is None or not is_ordered else UP if up else DOWN
+            elif term.op == "add":
+                stack += [(x, up if f > 0 else down) for x, f in zip(args, term.data[1], strict=True)]
+            elif term.op in ("le", "not"):
+                stack += zip(args, (down, up), strict=False)
+            elif term.op == "eq" and args[1].op == "const" and args[1].low in (args[0].low, args[0].high):
+                stack.append((args[0], down if args[1].low == args[0].low else up))
+            elif term.op == "eq" and up and args[0] in self.counters:
+                values, wanted = self.statistics.values(args[0]), self.statistics.values(args[1])
+                stack.append((args[0], sum(values) < sum(wanted)))
+            elif term.op == "ite":
+                is_extreme = args[0].op == "le" and set(args[0].args) == set(args[1:])
+                stack += [(args[1], up), (args[2], up), *([] if is_extreme else [(args[0], None)])]
+            else:
+                stack += [(arg, None if term.op == "eq" else up) for arg in args]
+
+
+def _as_cases(term: Term) -> Term | None:
+    """A choice between truth values, or a table's entry compared with a value, as its cases."""
+    atom = term.args[0] if term.op == "not" else term
+    if atom.op == "eq" and atom.args[1].op == "const" and atom.args[0].op == "ite":
+        test, *sides = atom.args[0].args
+        sides = [t.eq(side, atom.args[1]) for side in sides]
+    elif atom.op == "ite":
+        test, *sides = atom.args
+    else:
+        return None
+    then, otherwise = sides if atom is term else map(t.not_, sides)
+    return t.or_(t.and_(test, then), t.and_(t.not_(test), otherwise))
+
+
+def _counters(game: Game) -> set[Variable]:
+    """The states that some move adds to or takes from, so that near values lie near."""
+    assignments = (node for node in descendants(game.actions) if isinstance(node, c.Assign))
+    return {
+        node.target.variable
+        for node in assignments
+        for part in descendants([node.value])
+        if isinstance(part, c.Sum) and node.target.variable in effects(part).reads
+    }
+
+
+def _much_asked(game: Game) -> set[Variable]:
+    asked = Counter(variable for action in game.actions for variable in effects(action.guard).reads)
+    return {x for x, times in asked.items() if times >= max(_MANY_ACTIONS, len(game.actions) / 3)}
+
+
+def _much_written(game: Game) -> set[Variable]:
+    stores = Counter(x.target.variable for x in descendants(game.actions) if isinstance(x, c.Assign))
+    return {x for x, times in stores.items() if times >= _MANY_STORES}

@@ -1,0 +1,192 @@
+"""Regression from a goal: what has to hold before each fact can come about, and what before that."""
+
+from functools import partial
+from itertools import islice
+
+from ruleslawyer.search.atoms import ANYWHERE, LARGEST_ATOM, TOO_LARGE, UP, Atoms, disjuncts, is_setting
+from ruleslawyer.search.grounding import Grounder
+from ruleslawyer.search.landmarks import (
+    IMPOSSIBLE,
+    MET,
+    UNKNOWN,
+    Junction,
+    Landmark,
+    Landmarks,
+    Need,
+    passed_on,
+    urgencies,
+)
+from ruleslawyer.search.relaxation import given
+from ruleslawyer.symbolic import terms as t
+from ruleslawyer.symbolic.terms import FALSE, TRUE, Term
+
+_MOST_WORK = 60_000  # terms looked at, for one goal
+_MOST_TERMS = 2000  # that a search has to work out for each position, with the parts of the junctions
+_AT_ONCE = 6  # landmarks that are regressed before the urgencies are worked out anew
+_MOST_MILESTONES = 24
+_MOST_DANGERS = 8
+_FOR_RESOURCES = 0.1  # of the urgency of what they are for
+
+
+class Regression:
+    """For one sample of play. What it works out about a move serves every later goal."""
+
+    def __init__(self, atoms: Atoms, pins: dict[Term, Term]) -> None:
+        self.atoms, self.operators = atoms, atoms.operators
+        self.grounder = Grounder({*atoms.cells, *self.operators.system.parameters}, pins)
+        self._achievers: dict[tuple[Term, object, bool], Term] = {}
+
+    @property
+    def work(self) -> int:
+        return self.grounder.work + len(self.atoms.known)
+
+    def landmarks(self, goal: Term) -> Landmarks:
+        """The most urgent are regressed first, until the graph is as large as a search can afford."""
+        graph, limit = _Graph(self), self.work + _MOST_WORK
+        root = graph.need(self.atoms.simplified(self.grounder.grounded(goal), is_goal=True))
+        while True:
+            urgent = urgencies({root: 1, **graph.resources})
+            ranked = sorted(graph.every, key=lambda one: -urgent.get(one, 0) * passed_on(one))
+            waiting = [one for one in ranked if one.ways is None and one.is_hard and one in urgent]
+            if not waiting or self.work > limit or graph.size > _MOST_TERMS:
+                break
+            for landmark in waiting[:_AT_ONCE]:
+                if urgent[landmark] > urgent[waiting[0]] / 4:
+                    graph.regress(landmark, urgent[landmark])
+        ranked = sorted(graph.every, key=lambda one: -urgent.get(one, 0))
+        lasting = [one.holds for one in ranked if one.is_lasting and one not in graph.resources]
+        resources = [one for one in graph.resources if isinstance(one, Landmark)]
+        return Landmarks(root, graph.every, resources, lasting[:_MOST_MILESTONES])
+
+    def dangers(self, loss: Term) -> dict[Term, str]:
+        """The numbers that bring a loss nearer, each with the way in which it does."""
+        atoms, ways = self.atoms, disjuncts(self.grounder.grounded(loss))
+        parts = [part for way in ways for part in t.conjuncts(way)]
+        for cell in [x for x in t.variables(*parts) if x in atoms.cells.keys() - atoms.counters][
+            :_MOST_DANGERS
+        ]:
+            for write in islice(self.operators.writes(atoms.cells[cell].variable), _MOST_DANGERS):
+                parts += t.conjuncts(write.condition)[-2:]  # the tests that stand nearest to it
+        found = {}
+        for part in parts:
+            is_plain = part.weight < LARGEST_ATOM and self.grounder.grounded(part) is part
+            for cell, way in (
+                atoms.directions(part) if is_plain and atoms.statistics.share(part) < 0.5 else ()
+            ):
+                if cell in atoms.counters and way != ANYWHERE:
+                    found[cell] = way
+        return found
+
+    def achiever(self, cell: Term, change: Term | str, is_gradual: bool = False) -> Term:
+        """Holds where some move gives the cell a value that meets the condition, or takes it that way."""
+        if (cell, change, is_gradual) not in self._achievers:
+            (variable, key), ways = self.atoms.cells[cell], []
+            for write in self.operators.writes(variable):
+                if is_gradual and cell not in t.variables(write.value):
+                    continue
+                hits = t.and_(*map(t.eq, write.indices, map(t.const, key)), write.condition)
+                ways.append(self.grounder.grounded(hits, write.value, partial(_helps, cell, change)))
+            self._achievers[cell, change, is_gradual] = t.or_(*ways)
+        return self._achievers[cell, change, is_gradual]
+
+
+class _Graph:
+    def __init__(self, regression: Regression) -> None:
+        self.regression, self.atoms = regression, regression.atoms
+        self.every: list[Landmark] = []
+        self.resources: dict[Need, float] = {}  # with their urgencies
+        self._needs: dict[object, Need] = {TRUE: MET, FALSE: IMPOSSIBLE, TOO_LARGE: UNKNOWN}
+        self._regressed: dict[Landmark, Term] = {}  # the part of a landmark that is, if not all of it
+        self._terms, self._links = dict[Term, None](), 0
+
+    @property
+    def size(self) -> int:
+        return len(self._terms) + self._links
+
+    def need(self, term: Term) -> Need:
+        self._links += 1
+        if term not in self._needs:
+            if len(parts := t.conjuncts(term)) > 1:
+                self._needs[term] = Junction(True, [self._threshold(x, parts) or self.need(x) for x in parts])
+            elif len(parts := disjuncts(term)) > 1:
+                self._needs[term] = Junction(False, list(map(self.need, parts)))
+            else:
+                self._needs[term] = self._kept(self.atoms.landmark(term))
+        return self._needs[term]
+
+    def _kept(self, landmark: Landmark) -> Landmark:
+        self._terms |= dict.fromkeys(t.below([landmark.holds], self._terms))
+        if landmark.gap is not None:
+            landmark.widest = max([1, *self.atoms.statistics.values(landmark.gap)])
+        self.every.append(landmark)
+        return landmark
+
+    def _threshold(self, atom: Term, others: list[Term]) -> Need | None:
+        """A count that rests at its goal until it is in use, as a foe's health does at 0 outside a fight.
+
+        It is taken to be as far off as can be while the rare facts that go with it do not hold.
+        """
+        statistics = self.atoms.statistics
+        if not self.atoms.is_threshold(atom) or statistics.share(atom) < 0.5:
+            return None
+        rare = [other for other in others if is_setting(other) and not statistics.share(other)]
+        if (gap := self.atoms.landmark(atom).gap) is None or not rare:
+            return None
+        if (key := (atom, *rare)) not in self._needs:
+            landmark = Landmark(t.and_(atom, *rare), 1, 0, t.ite(t.and_(*rare), gap, t.const(gap.high)))
+            landmark.context, self._regressed[landmark] = {x.args[0]: x.args[1] for x in rare}, atom
+            self._needs[key] = self._kept(landmark)
+        return self._needs[key]
+
+    def regress(self, landmark: Landmark, urgency: float) -> None:
+        ways = given(self._ways_to(landmark, urgency), landmark.context, {})
+        landmark.ways = self.need(self.atoms.simplified(ways))
+
+    def _ways_to(self, landmark: Landmark, urgency: float) -> Term:
+        """What some move needs in order to bring the fact about, or nearer."""
+        atoms, achiever, term = (
+            self.atoms,
+            self.regression.achiever,
+            self._regressed.get(landmark, landmark.holds),
+        )
+        cells = [x for x in t.variables(term) if x in atoms.cells]
+        placed = t.and_(*(t.not_(t.eq(x, t.const(x.low))) for x in cells if atoms.cells[x].type.optional))
+        if landmark.is_walk:
+            return placed
+        if landmark.board:
+            return t.and_(placed, t.or_(*(achiever(x, ANYWHERE if len(cells) > 1 else term) for x in cells)))
+        if len(cells) == 1 and cells[0] not in atoms.counters:
+            return achiever(cells[0], term)
+        changes = list(dict.fromkeys(atoms.directions(term)))
+        for cell, way in changes if landmark.gap is not None and urgency > _FOR_RESOURCES else ():
+            if way != ANYWHERE and cell in atoms.counters and atoms.cells[cell].variable.role == "state":
+                best = t.le(t.const(cell.high), cell) if way == UP else t.le(cell, t.const(cell.low))
+                if best not in self._needs:
+                    self.resources[self.need(best)] = urgency * _FOR_RESOURCES
+        return t.or_(*(achiever(cell, way, bool(landmark.context)) for cell, way in changes))
+
+
+def _helps(cell: Term, change: Term | str, value: Term) -> Term:
+    """Holds where giving the cell that value brings the change about."""
+    if value is cell:
+        return FALSE
+    if value.op == "narrow":
+        return _helps(cell, change, value.args[0])
+    if value.op == "ite" and value.weight < LARGEST_ATOM:
+        test, then, otherwise = value.args[0], *(_helps(cell, change, x) for x in value.args[1:])
+        if test.op == "le" and set(test.args) == set(value.args[1:]):  # `min` or `max`, which is mostly a cap
+            return then if value.args[2].op == "const" else otherwise
+        return t.ite(test, then, otherwise)
+    if isinstance(change, Term):
+        return given(change, {cell: value}, {})
+    if change == ANYWHERE:
+        return TRUE
+    if cell.high - cell.low == 1:
+        return t.eq(value, t.const(cell.high if change == UP else cell.low))
+    sign = 1 if change == UP else -1
+    if value.op == "add" and cell in value.args and value.data[1][value.args.index(cell)] == 1:
+        return t.le(
+            TRUE,
+            t.add([*value.args, cell], [*(sign * f for f in value.data[1]), -sign], sign * value.data[0]),
+        )
+    return t.lt(cell, value) if change == UP else t.lt(value, cell)
