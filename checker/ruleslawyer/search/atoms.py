@@ -45,7 +45,8 @@ class Atoms:
             if cell.type.sort == board.type.sort and cell.type.members == board.type.members
         }
         self.counters = self._cells_of(_counters(game))
-        self._routine = self._cells_of(_much_asked(game)) - self.counters - self._boards.keys()
+        self._routine = self._cells_of(_much_asked(game)) - self._boards.keys()
+        self._routine -= {x for x in self.counters if self.cells[x].key}
         self._restless = self._cells_of(_much_written(game))
         self.known: dict[Term, Term] = {}  # as simplified
         self._doubts: dict[Term, float] = {}
@@ -96,6 +97,8 @@ class Atoms:
         if small is FALSE:
             return TOO_LARGE if TOO_LARGE in ways else FALSE
         options = sorted(disjuncts(small), key=self._doubt)
+        first = set(t.conjuncts(options[0]))
+        options[1:] = [way for way in options[1:] if not first.issubset(t.conjuncts(way))]
         least = self._doubt(options[0])
         if len(options) > _MOST_ALIKE and self._doubt(options[_MOST_ALIKE]) < least + 0.5:
             return TOO_LARGE

@@ -24,8 +24,9 @@ _HEATS = 0.35  # the part of a race's work that goes into picking the best
 _BATCH = 50  # expansions
 _PAIRS = 150  # of positions, to learn from which facts come easily
 _SCOUTING = 0.03  # of work
-_FIRST_TRY, _GROWTH, _LONGEST_TRY = 0.06, 1.25, 0.6  # of work
+_FIRST_TRY, _GROWTH, _LONGEST_TRY = 0.06, 1.15, 0.5  # of work
 _LINES_KEPT = 4
+_FEWEST_TRIES, _PATIENCE = 4, 4  # before the next aim; and the work on them, as a multiple of that on aiming
 _PYTHON_WORK = 4e-6  # for each term that the regression looks at
 _COMPILING_WORK = 3e-5  # and for each landmark
 
@@ -38,31 +39,41 @@ class Directed:
         self.best: list[Trace] = []  # of the last search: to its best position of each day, or of each try
         self._room = arena.machine.allocate(ROOM)
         self._landmarks = Landmarks(MET)
+        self._goal, self._aiming = t.TRUE, 0.0
+        self._settings: Settings | None = None
         self._dangers: dict[t.Term, str] = {}
         self._regression: Regression | None = None
         self._steer(Weights())
 
     def aim(self, goal: t.Term, nodes: Sequence[int], settings: Settings | None = None) -> None:
         """Derives the landmarks. It learns from play near the `nodes` at first, and anew for any `settings`."""
-        arena, system = self.arena, self.system
+        self._goal, self._settings = goal, settings
         if self._regression is None or settings is not None:
-            self._landmarks = Landmarks(MET)
-            self._steer(Weights())
-            kept = arena.tree.count
-            self._by_width(nodes, arena.limit(_SCOUTING))
-            near = [*nodes, *range(kept, arena.tree.count)]
-            records = arena.tree.sample(arena.nodes(near), len(near), _PAIRS)
-            if not arena.stepper.found:
-                arena.tree.count = kept
-            samples = [unpacked(arena.machine, records, n) for n in range(2 * arena.tree.sampled)]
-            numbers = system.numbered(system.game.blank, settings) if settings is not None else {}
-            pins = {x: t.const(numbers[x]) for x in system.parameters if x in numbers}
-            self._regression = Regression(Atoms(self.operators, Statistics(system, samples)), pins)
-            self._dangers = self._regression.dangers(self.operators.condition(system.game.has_status(c.LOST)))
-        before = self._regression.work
-        self._landmarks = self._regression.landmarks(goal)
-        arena.machine.budget.left -= min(arena.left / 2, (self._regression.work - before) * _PYTHON_WORK)
+            self._learn(nodes)
+        self._regress()
         self._steer(self._weights(0))
+
+    def _learn(self, nodes: Sequence[int]) -> None:
+        arena, system, kept = self.arena, self.system, self.arena.tree.count
+        self._landmarks = Landmarks(MET)
+        self._steer(Weights())
+        self._by_width(nodes, arena.limit(_SCOUTING))
+        near = [*nodes, *range(kept, arena.tree.count)]
+        records = arena.tree.sample(arena.nodes(near), len(near), _PAIRS)
+        if not arena.stepper.found:
+            arena.tree.count = kept
+        samples = [unpacked(arena.machine, records, n) for n in range(2 * arena.tree.sampled)]
+        numbers = {} if self._settings is None else system.numbered(system.game.blank, self._settings)
+        pins = {x: t.const(numbers[x]) for x in system.parameters if x in numbers}
+        self._regression = Regression(Atoms(self.operators, Statistics(system, samples)), pins)
+        self._dangers = self._regression.dangers(self.operators.condition(system.game.has_status(c.LOST)))
+
+    def _regress(self) -> None:
+        assert self._regression
+        before = self._regression.work
+        self._landmarks = self._regression.landmarks(self._goal)
+        self._aiming = _SCOUTING + (self._regression.work - before) * _PYTHON_WORK
+        self.arena.machine.budget.left -= min(self.arena.left / 2, self._aiming)
 
     def _steer(self, weights: Weights) -> None:
         arena = self.arena
@@ -121,23 +132,27 @@ class Directed:
     ) -> None:
         """Ever longer tries with other weights. Every other one may also set out from the best earlier lines.
 
-        `tried` gets the best node of each.
+        Now and then the landmarks are derived anew, from other samples. `tried` gets the best node of each try.
         """
         arena, limit, self.best = self.arena, self.arena.limit(work), []
-        lines: list[range] = []
+        lines, aims, aimed_at, own = list[range](), 1, arena.left, 0
         for number in count():
             if not arena.goes_on(limit) or not self.heard():
                 return
+            earlier = [node for line in lines[-_LINES_KEPT:] for node in line]
+            if own >= _FEWEST_TRIES and aimed_at - arena.left > _PATIENCE * self._aiming < arena.left - limit:
+                self._learn(earlier or roots if aims % 2 else roots)
+                self._regress()
+                aims, aimed_at, own = aims + 1, arena.left, 0
             if number:
-                self._steer(self._weights(number))
-            earlier = lines[-_LINES_KEPT:] if number % 2 else []
-            starts, kept = [*roots, *(node for line in earlier for node in line)], arena.tree.count
+                self._steer(self._weights(own))
+            starts, kept = [*roots, *(earlier if own % 2 or aims % 2 == 0 else ())], arena.tree.count
             share = max(limit, arena.limit(min(_LONGEST_TRY, _FIRST_TRY * _GROWTH**number)))
             node = self._by_beam(starts, share) if number % 6 == 4 else self._by_width(starts, share)
             self.heard()
             if arena.stepper.found:
                 return
-            node = arena.tree.prune(kept, node)
+            node, own = arena.tree.prune(kept, node), own + 1
             lines.append(range(kept, arena.tree.count))
             self.best.append(arena.trace(node))
             tried(node)

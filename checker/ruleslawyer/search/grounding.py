@@ -7,7 +7,7 @@ from ruleslawyer.search.relaxation import Relaxation, given
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.terms import FALSE, TRUE, Term
 
-_MOST_VALUES, _MOST_CASES = 32, 128  # of one choice and of all together, up to which they are told apart
+_MOST_VALUES, _MOST_CASES = 100, 400  # of one choice and of all together, up to which they are told apart
 
 
 class Grounder:

@@ -20,7 +20,7 @@ from ruleslawyer.search.relaxation import given
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.terms import FALSE, TRUE, Term
 
-_MOST_WORK = 60_000  # terms looked at, for one goal
+_MOST_WORK = 150_000  # terms looked at, for one goal
 _MOST_TERMS = 2000  # that a search has to work out for each position, with the parts of the junctions
 _AT_ONCE = 6  # landmarks that are regressed before the urgencies are worked out anew
 _MOST_MILESTONES = 24
