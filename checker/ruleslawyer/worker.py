@@ -17,7 +17,7 @@ def _warming() -> Iterator[object]:
     """What nearly every run needs, loaded while the command is still reading the rules."""
     for name in (
         "analysis.ask",
-        "analysis.plan",
+        "analysis.agenda",
         "analysis.exhaustive",
         "analysis.recall",
         "execute.wasm.survey",

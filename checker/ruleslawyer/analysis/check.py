@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
+from ruleslawyer.analysis.agenda import News
 from ruleslawyer.analysis.ask import unanswered
 from ruleslawyer.analysis.ledger import Ledger
 from ruleslawyer.analysis.memory import Memory
-from ruleslawyer.analysis.plan import News, Plan
+from ruleslawyer.analysis.plan import Plan
 from ruleslawyer.analysis.verdicts import Found, Tried
 from ruleslawyer.explain import citations, narration, reasons
 from ruleslawyer.model.game import Game, Question
@@ -34,6 +35,7 @@ def check(
         heard(news)
 
     plan = Plan(ledger, saved, effort, memory, hear)
+    plan.lay_out()
     stopped = plan.queue.run()
     for fruitless in memory.fruitless:
         ledger.record(Tried(fruitless, "cache", reasons.NOT_RETRIED))

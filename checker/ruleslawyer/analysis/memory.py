@@ -15,6 +15,7 @@ from ruleslawyer.schedule.cache import Cache
 from ruleslawyer.schedule.effort import Effort
 
 Json = Any
+_MOST_TRACES = 30
 
 
 class Memory:
@@ -26,6 +27,7 @@ class Memory:
         self.locks: list[Trace] = []
         self.traces, self.proved = Learnt(), set[Check]()
         self.fruitless: dict[Check, int] = {}  # with the number of findings that each had
+        self._fired, self._findings = set[Check](), 0  # in the last run
         applied = [erratum.name for erratum in game.errata if erratum.applied]
         key = [
             game.files[:1],
@@ -58,14 +60,17 @@ class Memory:
                 if check.kind == "contradiction":
                     check = check._replace(others=tuple(sorted(rules[name] for name in names)))
                 self.leads.append((check, _read_lead(game, lead)))
-        traces: dict[str, list[Trace]] = {"wins": [], "locks": self.locks}
+        self._fired, self._findings = {check for check, _ in self.leads}, stored["findings"]
+        traces: dict[str, list[Trace]] = {"wins": [], "reached": [], "locks": self.locks}
         for kind, lead in stored["traces"]:
             with suppress(LookupError, ValueError):
                 traces[kind].append(_read_lead(game, lead).line)
-        self.traces = Learnt(wins=tuple(traces["wins"]))
+        self.traces = Learnt(wins=tuple(traces["wins"]), reached=tuple(traces["reached"]))
 
     def is_fruitless(self, check: Check, ledger: Ledger) -> bool:
         """To be asked once the old witnesses have been replayed. If one is lost, the search begins anew."""
+        if self.fruitless and (ledger.fired.keys() - self._fired or len(ledger.found) > self._findings):
+            self.fruitless = {}  # the edit has opened up play that the last run never saw
         if check in self.fruitless and _finding_count(ledger, check) < self.fruitless[check]:
             del self.fruitless[check]
         return check in self.fruitless
@@ -82,11 +87,13 @@ class Memory:
         ]
         leads = [(one.check, one.lead) for one in witnessed if one.lead]
         traces = [("wins", Lead(trace)) for trace in learnt.wins]
+        traces += [("reached", Lead(trace)) for trace in learnt.traces[len(learnt.wins) :][-_MOST_TRACES:]]
         traces += [("locks", lead) for check, lead in leads if listed_as(check) == SOFTLOCK]
         fruitless = [check for check in ledger.open if is_whole or self.is_fruitless(check, ledger)]
         self._cache.write(
             {
                 "answers": self.used if is_whole else self.answers | self.used,
+                "findings": len(ledger.found),
                 "proved": [number_of(game, check) for check in ledger.never],
                 "fruitless": {
                     number_of(game, check): (prints.of(check), _finding_count(ledger, check))

@@ -38,6 +38,7 @@ from ruleslawyer.symbolic.expressions import TooLarge
 _WORK = 2.0  # at effort 1
 _GLANCE = 1 / 16  # of that, for the search that goes before the proofs
 _TRACES_KEPT = 6
+_BY_HINTS = 0.75  # of a search, where they lead the way
 _VENUES = 3
 _SAMPLES = 100  # from one search
 _QUICK_PROOF = 0.1  # hard questions
@@ -73,6 +74,7 @@ class Reach:
         self.budget = Budget(0)
         self._ceilings = Ceilings(bench, effort)
         self.traces: list[Trace] = []
+        self.hopeless: Sequence[Cube] = ()  # settings that a legend's win is not looked for under
         self.nearest: list[Trace] = []  # of the last search that failed
         self.samples: list[candidates.Sample] = []
 
@@ -157,18 +159,18 @@ class Reach:
             return _Searched()
         with suppress(Unsupported), bench.arena(guide, work, self.rng) as arena:
             directed, root = Directed(arena, bench.operators), arena.plant(world.settings, start)
-            arena.stepper.is_strict = 1
+            arena.stepper.is_strict, best = 1, list[Trace]()
             with suppress(OverBudget):
-                if guide.progress:
-                    root = directed.by_hints(
-                        self._venues(arena, cube) if self._is_legend(goal) else [root], work
-                    )
-                else:
-                    roots = self._some_venues(arena, cube) if self._is_legend(goal) else [root]
-                    for place, root in enumerate(roots):
-                        if not arena.stepper.found:
-                            directed.aim(bench.operators.condition(goal), [root], arena.position(root)[1])
-                            directed.by_rules([root], arena.left / (len(roots) - place))
+                if guide.is_leading(bench.game):
+                    venues = self._venues(arena, cube) if self._is_legend(goal) else [root]
+                    root = directed.by_hints(venues, _BY_HINTS * work)
+                best = directed.best
+                is_free = self._is_legend(goal) and not guide.is_leading(bench.game)
+                roots = self._some_venues(arena, cube) if is_free else [root]
+                for place, root in enumerate(roots):
+                    if arena.goes_on(0):
+                        directed.aim(bench.operators.condition(goal), [root], arena.position(root)[1])
+                        directed.by_rules([root], arena.left / (len(roots) - place))
             self._charge(work - arena.left + 0.01)
             settings, nodes = arena.position(root)[1], arena.sample(_SAMPLES)
             self.samples += [bench.system().numbered(*arena.position(node)) for node in nodes]
@@ -181,7 +183,7 @@ class Reach:
                 found,
                 read,
                 arena.stepper.positions,
-                [] if found else directed.best[-20:] if guide.progress else directed.best[-1:],
+                [] if found else best[-20:] or directed.best[-1:],
             )
         return _Searched()
 
@@ -194,7 +196,8 @@ class Reach:
         planted = (arena.plant(one[0].settings, one[1]) for one in others if one)
         for root in chain(islice(self._venues(arena, cube), 1), planted):
             settings = arena.position(root)[1]
-            found.setdefault(tuple(settings[n] for n in options), root)
+            if not any(lost.items() <= dict(enumerate(settings)).items() for lost in self.hopeless):
+                found.setdefault(tuple(settings[n] for n in options), root)
         return list(found.values())[:_VENUES]
 
     def _venues(self, arena: Arena, cube: Cube) -> Iterator[int]:

@@ -43,7 +43,8 @@ def replay(
             if small:
                 yield Found(check, small[1], small[0])
     wins = [trace for trace in (_as_it_fits(bench, one) for one in traces.wins) if _is_win(bench, trace)]
-    yield Learnt(wins=tuple(wins))
+    reached = (_as_it_fits(bench, one) for one in traces.reached if bench.setups.allows(one.settings))
+    yield Learnt(wins=tuple(wins), reached=tuple(one for one in reached if Lead(one).is_play))
 
 
 def _as_it_fits(bench: Bench, trace: Trace) -> Trace:

@@ -45,9 +45,9 @@ def estimate(bench: Bench, goal: c.Expr, case: Case, effort: float) -> Estimate 
     with suppress(Unsupported, OverBudget), bench.arena(guide, 2 * effort, rng) as arena:
         root, plays = arena.plant(world.settings, start), _FEWEST_PLAYS
         directed = Directed(arena, bench.operators)
-        if not guide.progress:
+        if not guide.is_leading(bench.game):
             directed.aim(bench.operators.condition(goal), [root], world.settings)
-        sampler = arena.machine.new(Sampler, arena.stepper, bool(guide.progress))
+        sampler = arena.machine.new(Sampler, arena.stepper, guide.is_leading(bench.game))
         while plays and sampler.plays < _MOST_PLAYS:
             before = arena.left
             sampler.play(root, plays)

@@ -1,5 +1,4 @@
-"""Plays that may have lost something for good: from itertools import chain, zip_longest
-from random play, and from side steps off winning lines.
+"""Plays that may have lost something for good: from random play, and from side steps off winning lines.
 
 A position after a locked one is locked, so one test at the end of a play tries every move of it. The best
 suspect is thus the one that has lost the most things that no test has had yet.

@@ -10,13 +10,19 @@ from ruleslawyer.bench import Bench
 from ruleslawyer.execute.trace import Trace
 from ruleslawyer.explain import reasons
 from ruleslawyer.model.parts import UNWINNABLE
+from ruleslawyer.parameters.choices import Cube
 
 
 def seek_wins(
-    engines: Sequence[str], known: Sequence[Trace], seed: int, effort: float, bench: Bench
+    engines: Sequence[str],
+    known: Sequence[Trace],
+    hopeless: Sequence[Cube],
+    seed: int,
+    effort: float,
+    bench: Bench,
 ) -> Iterator[Verdict | Learnt]:
     reach = Reach(bench, engines, effort, seed)
-    reach.traces += known
+    reach.traces, reach.hopeless = list(known), hopeless
     cases = list(reach.cases(bench.game.won, [{}]))
     wins = [case.line for case in cases if case.line]
     yield Learnt(wins=tuple(trace for trace in wins[:1] if trace not in known), reached=tuple(reach.nearest))
@@ -34,7 +40,7 @@ def bound_wins(known: Sequence[Trace], effort: float, bench: Bench) -> Iterator[
     """Tries the values of the options apart, since a win under one says nothing about another."""
     lost = list(Ceilings(bench, effort).hopeless_settings([trace.settings for trace in known]))
     if lost:
-        rows = named_rows(bench.setups, [cube for cube, _ in lost])
+        rows = named_rows(bench.setups, cubes := tuple(cube for cube, _ in lost))
         # Each reason has the numbers of its own settings.
         reason = reasons.under(bench.game, *lost[0]) if len(lost) > 1 else lost[0][1]
-        yield Found(UNWINNABLE, reasons.unwinnable(bench.game, rows, reason))
+        yield Found(UNWINNABLE, reasons.unwinnable(bench.game, rows, reason), lost=cubes)

@@ -21,7 +21,8 @@ MAYBE_OTHERS = "Whether there are others like the one found is not settled."
 NOT_REACHED = "The run ended before it."
 NOT_MET = "Random play did not meet it."
 NOT_RETRIED = (
-    "It was undecided before, and the edit leaves its rules alone; `--no-cache` searches for it afresh."
+    "It was undecided before, and the edit leaves its rules alone, so it got only a short search; "
+    "`--no-cache` gives the full one."
 )
 Z3_GAVE_UP = "Z3 could not tell within its budget whether any position allows it."
 NO_POSITION = "No position at all allows it, as Z3 has proved."

@@ -40,7 +40,7 @@ def board(names: Names, declaration: Declaration) -> BoardTables:
     columns = {title: cache(partial(_column, names, type_, spaces, title)) for title in titles}
     columns = {title.lower(): column for title, column in columns.items()} | columns
     columns["neighbours"] = cache(partial(_neighbours, type_, links))
-    whole = Board(name, type_, links.neighbours, places, hexes)
+    whole = Board(name, type_, links.neighbours, places, hexes, repr([row.cells for row in rows]))
     distances = cache(partial(_distances, names, whole, node))
     distances_at = cache(partial(_distances_at, names, whole, node))
     return BoardTables(whole, columns, distances, distances_at, links.require, tuple(links.remarks()))

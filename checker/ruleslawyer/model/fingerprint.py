@@ -11,7 +11,7 @@ from ruleslawyer.model.parts import Check, Variable
 
 
 class Fingerprints:
-    """A check is touched through its own rules, the rules that write what those read, and all that they name."""
+    """A check is touched through its own rules, those that write what they read, and all that these name."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -30,13 +30,15 @@ class Fingerprints:
             own = list(game.ending_rules)
         if check.kind in ("wording", "unprinted"):
             own += [name for name, used in game.uses.items() if own[0] in used and name in game.origins]
+        if not game.is_heavy:  # searching it again costs little
+            own = list(game.origins)
         read = (self._states[name] for name in game.needed_by(own) if name in self._states)
         writers = {name for state in read for name in self._writers.get(state, ())}
         hints = [origin.text for origin in game.origins.values() if origin.kind in ("hint", "assume")]
         actions = [] if check.kind != "stuck" else [action.routine.name for action in game.actions]
         texts = self._texts(game.needed_by([*own, *writers]) | set(actions))
         return sha256(
-            repr([texts, hints, [dict(board.neighbours) for board in game.boards]]).encode()
+            repr([texts, hints, [(dict(board.neighbours), board.data) for board in game.boards]]).encode()
         ).hexdigest()
 
     def _texts(self, names: Iterable[str]) -> list[str]:

@@ -164,6 +164,7 @@ class Board:
     neighbours: Mapping[int, tuple[int, ...]]
     places: Mapping[int, tuple[float, float]]
     hexes: bool = False
+    data: str = ""  # all its columns as text, to tell when its file has changed
 
     @cached_property
     def all_distances(self) -> dict[tuple[int, ...], Value]:

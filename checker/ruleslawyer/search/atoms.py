@@ -63,7 +63,7 @@ class Atoms:
         return self.known[term]
 
     def _simplified(self, term: Term, is_goal: bool) -> Term:
-        if term.op == "const":
+        if term.op == "const" or term is TOO_LARGE:
             return term
         if len(parts := t.conjuncts(term)) > 1:
             values, done = {x.args[0]: x.args[1] for x in parts if is_setting(x)}, dict[Term, Term]()

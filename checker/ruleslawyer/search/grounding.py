@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 
+from ruleslawyer.search.atoms import TOO_LARGE, disjuncts
 from ruleslawyer.search.operators import is_choice
 from ruleslawyer.search.relaxation import Relaxation, given
 from ruleslawyer.symbolic import terms as t
@@ -16,23 +17,27 @@ class Grounder:
     def __init__(self, known: Collection[Term], pins: dict[Term, Term]) -> None:
         self._relaxation, self._pins = Relaxation(known), pins
         self._done: dict[object, dict[Term, Term]] = {}
+        self._put_in = 0  # terms rewritten
+        self.limit = 0  # the work from which on a condition is given up
         self._choices: dict[Term, frozenset[Term]] = {}
 
     @property
     def work(self) -> int:
-        return self._relaxation.work + sum(map(len, self._done.values()))
+        return self._relaxation.work + self._put_in
 
     def grounded(
         self, condition: Term, value: Term = TRUE, test: Callable[[Term], Term] = lambda _: TRUE
     ) -> Term:
         """The `value` has to pass the `test` too. That is put once the choices that it rests on are made."""
         done = self._done.setdefault("pins", {})
-        ways = map(t.not_, t.conjuncts(t.not_(given(condition, self._pins, done))))
-        return t.or_(*(self._cases(way, given(value, self._pins, done), test, _MOST_CASES) for way in ways))
+        ways, value = disjuncts(given(condition, self._pins, done)), given(value, self._pins, done)
+        return t.or_(*(self._cases(way, value, test, _MOST_CASES) for way in ways))
 
     def _cases(self, condition: Term, value: Term, test: Callable[[Term], Term] | None, most: int) -> Term:
         if condition is FALSE:
             return FALSE
+        if self.work > self.limit:
+            return TOO_LARGE
         parts = t.conjuncts(condition)
         for part in parts:
             if (forced := _forced(part)) is not None:
@@ -74,7 +79,10 @@ class Grounder:
         if choice not in self._choices_in(term):
             return term
         done = self._done.setdefault((choice, number), {})
-        return given(term, {choice: t.const(number)}, done, lambda one: choice in self._choices_in(one))
+        before = len(done)
+        made = given(term, {choice: t.const(number)}, done, lambda one: choice in self._choices_in(one))
+        self._put_in += len(done) - before
+        return made
 
 
 def _forced(part: Term) -> tuple[Term, int] | None:

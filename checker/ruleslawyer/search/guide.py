@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
-from ruleslawyer.model.analysis import descendants
+from ruleslawyer.model.analysis import descendants, effects
 from ruleslawyer.model.game import Game
 
 
@@ -24,6 +24,11 @@ class Guide:
         return cls(
             goal, *(tuple(hint.expr for hint in game.hinted(kind)) for kind in ("progress", "hopeless"))
         )
+
+    def is_leading(self, game: Game) -> bool:
+        """Whether a hint speaks of what wins. Those of an imported base game mostly know nothing of that."""
+        wanted = {state for state in effects(*game.wins).reads if state.role == "state"}
+        return bool(self.progress) and (not wanted or not wanted.isdisjoint(effects(*self.progress).reads))
 
 
 def is_about_winning(goal: c.Expr) -> bool:

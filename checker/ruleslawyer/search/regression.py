@@ -43,6 +43,7 @@ class Regression:
     def landmarks(self, goal: Term) -> Landmarks:
         """The most urgent are regressed first, until the graph is as large as a search can afford."""
         graph, limit = _Graph(self), self.work + _MOST_WORK
+        self.allow(1)
         root = graph.need(self.atoms.simplified(self.grounder.grounded(goal), is_goal=True))
         while True:
             urgent = urgencies({root: 1, **graph.resources})
@@ -52,14 +53,19 @@ class Regression:
                 break
             for landmark in waiting[:_AT_ONCE]:
                 if urgent[landmark] > urgent[waiting[0]] / 4:
+                    self.allow(urgent[landmark])
                     graph.regress(landmark, urgent[landmark])
         ranked = sorted(graph.every, key=lambda one: -urgent.get(one, 0))
         lasting = [one.holds for one in ranked if one.is_lasting and one not in graph.resources]
         resources = [one for one in graph.resources if isinstance(one, Landmark)]
         return Landmarks(root, graph.every, resources, lasting[:_MOST_MILESTONES])
 
+    def allow(self, urgency: float) -> None:
+        self.grounder.limit = self.grounder.work + int(_MOST_WORK * (0.01 + urgency / 5))
+
     def dangers(self, loss: Term) -> dict[Term, str]:
         """The numbers that bring a loss nearer, each with the way in which it does."""
+        self.allow(1)
         atoms, ways = self.atoms, disjuncts(self.grounder.grounded(loss))
         parts = [part for way in ways for part in t.conjuncts(way)]
         for cell in [x for x in t.variables(*parts) if x in atoms.cells.keys() - atoms.counters][
@@ -81,11 +87,12 @@ class Regression:
         """Holds where some move gives the cell a value that meets the condition, or takes it that way."""
         if (cell, change, is_gradual) not in self._achievers:
             (variable, key), ways = self.atoms.cells[cell], []
-            for write in self.operators.writes(variable):
-                if is_gradual and cell not in t.variables(write.value):
-                    continue
-                hits = t.and_(*map(t.eq, write.indices, map(t.const, key)), write.condition)
-                ways.append(self.grounder.grounded(hits, write.value, partial(_helps, cell, change)))
+            for write in sorted(self.operators.writes(variable), key=lambda one: one.condition.weight):
+                if self.grounder.work > self.grounder.limit:
+                    ways.append(TOO_LARGE)
+                elif not is_gradual or cell in t.variables(write.value):
+                    hits = t.and_(*map(t.eq, write.indices, map(t.const, key)), write.condition)
+                    ways.append(self.grounder.grounded(hits, write.value, partial(_helps, cell, change)))
             self._achievers[cell, change, is_gradual] = t.or_(*ways)
         return self._achievers[cell, change, is_gradual]
 
@@ -163,7 +170,12 @@ class _Graph:
                 best = t.le(t.const(cell.high), cell) if way == UP else t.le(cell, t.const(cell.low))
                 if best not in self._needs:
                     self.resources[self.need(best)] = urgency * _FOR_RESOURCES
-        return t.or_(*(achiever(cell, way, bool(landmark.context)) for cell, way in changes))
+        ways = []
+        for cell, way in changes:
+            ways.append(achiever(cell, way, bool(landmark.context)))
+            if not landmark.context and atoms.simplified(ways[-1]) is TRUE:
+                break
+        return t.or_(*ways)
 
 
 def _helps(cell: Term, change: Term | str, value: Term) -> Term:

@@ -13,6 +13,7 @@ from ruleslawyer.search.tree import Stepper, Tree, clock, estimate, landmarks
 _FARTHEST = 1 << 40
 _MOST_SHELVES = 1 << 12
 _STREAK = 4  # expansions from one shelf
+_OUTCOMES = 3  # of one move, beyond which only a better one is kept
 _MOST_RETRIES = 6  # of a position whose moves have more outcomes than are listed
 
 
@@ -89,6 +90,8 @@ class Width(Record):
     haste: int  # what each move adds to a distance
     patience: int  # and what it adds that a position has been expanded
     turn: int
+    outcomes: int  # of the present move that have been kept
+    luckiest: int  # and the least distance among them
     best: int
     best_node: int
 
@@ -124,9 +127,11 @@ class Width(Record):
     def _queue(self, node: int, distance: int) -> None:
         self.expanded[node] = 0
         depth = min(self.tree.depths[node], 4000)
-        cost = (min(_FARTHEST - 1, distance + self.haste * depth) << 20) + depth * 256 + random_below(256)
-        self.by_day.push(self.by_day.number(clock()), node, cost)
-        self.by_landmarks.push(self.by_landmarks.number(landmarks()), node, cost)
+        hasty = min(_FARTHEST - 1, distance + self.haste * depth) << 20
+        self.by_day.push(self.by_day.number(clock()), node, hasty + depth * 256 + random_below(256))
+        # Here the deeper of two goes first, which is the quickest way across a stretch without a gradient.
+        deep = (min(_FARTHEST - 1, distance) << 20) + (4000 - depth) * 4 + random_below(32)
+        self.by_landmarks.push(self.by_landmarks.number(landmarks()), node, deep)
         if distance < self.best:
             self.best = distance
             self.best_node = node
@@ -164,8 +169,10 @@ class Width(Record):
         is_sampled = False
         for move in range(stepper.open(node)):
             stepper.begin(move)
+            self.luckiest = _FARTHEST
+            self.outcomes = 0
             while stepper.next():
-                is_sampled = is_sampled or registers.forks > 1
+                is_sampled = is_sampled or registers.forks > 1 or self.outcomes == _OUTCOMES
                 self._consider(node)
         self.expanded[node] += 1 if is_sampled else 1 + _MOST_RETRIES
         shelves.push(shelf, node, shelves.costs[node + 1] + (self.patience << 20))
@@ -184,6 +191,8 @@ class Width(Record):
 
     def _consider(self, parent: int) -> None:
         distance = estimate()
+        if self.outcomes == _OUTCOMES and distance >= self.luckiest:
+            return
         quality = _FARTHEST - distance - self.haste * self.tree.depth()
         group = mixed(mixed(landmarks(), clock()), here[self.context] if self.context >= 0 else 0)
         old = Longs.at(self.tree.get(parent).address)
@@ -201,4 +210,6 @@ class Width(Record):
                     is_novel = True
         node = self.tree.keep() if is_novel else -1
         if node >= 0:
+            self.luckiest = min(self.luckiest, distance)
+            self.outcomes = min(_OUTCOMES, self.outcomes + 1)
             self._queue(node, distance)
