@@ -162,14 +162,18 @@ class Plan(Agenda):
         is_led = bool(self.game.hinted("visit"))  # then Z3 is likelier than a hunt to settle what is left
         tasks = self._hunting(37, 2, 0.3, self.faults, tasks + (proved if is_led else screened), 6)
         tasks = self._hunting(38, 2, 0.2, self.unfired, tasks, 10)
-        self._locking(wins if is_led else tasks)
+        self._locking(wins if is_led else list(tasks))
+        tasks.append(self._walking(39, 4, tasks, lambda: self.wanted() if self.learnt.reached else []))
         if "z3" in self.engines:
             tasks += self._inferring(proved + tasks)
         return tasks + self._hunting(50, 4, 0.4, self.wanted, tasks, 4)
 
     def _walking(self, rank: float, seed: int, after: Tasks, checks: Callable[[], list[Check]]) -> Task[News]:
         def make() -> Job[News]:
-            return job("playtest.playtest", *self.watching(), self.learnt.traces, seed, self.scale / 2)
+            traces = self.learnt.traces
+            return job(
+                "playtest.playtest", *self.watching(), traces, seed, self.scale * (1 if traces else 0.5)
+            )
 
         return self.add(rank, "playing at random", self.scale, make, after, checks)
 

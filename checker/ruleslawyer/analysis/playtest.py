@@ -11,6 +11,7 @@ from ruleslawyer.bench import Bench
 from ruleslawyer.budget import Budget, OverBudget
 from ruleslawyer.execute.trace import Lead, Trace
 from ruleslawyer.execute.wasm.function import FIRST_PARAMETER
+from ruleslawyer.execute.wasm.kernel import Longs
 from ruleslawyer.execute.wasm.transfer import cells_of, encoded
 from ruleslawyer.explain import reasons
 from ruleslawyer.model.game import Settings
@@ -20,7 +21,9 @@ from ruleslawyer.search.guide import Guide
 from ruleslawyer.search.random_walk import RandomWalk
 from ruleslawyer.witness.validate import REREADINGS, marks_of
 
+_VARYING = 0.5  # of a playtest's work, if there are traces
 _MOST_WORLDS = 40
+_CALL = 1e-4  # of work, for one call from Python
 _BATCH = 5000  # moves
 _LEADS_PER_MARK = 8
 _MOST_ALTERNATIVES, _ALTERNATIVES_TRIED = 40, 4
@@ -43,6 +46,7 @@ def playtest(
         tester.deal()
         for trace in traces:
             tester.walk.add_focus(tester.retrace(trace))
+        yield from tester.vary(traces, _VARYING * work)
         yield from tester.roam(work)
         yield from tester.shorter()
         yield Tried(None, "playtest", reasons.NOT_MET)
@@ -90,6 +94,21 @@ class Tester:
         words = [word for turn in trace.turns for word in encoded(self.arena.layout, turn)]
         root = self.arena.plant(trace.settings, trace.start)
         return self.walk.retrace(root, words, len(words))  # type: ignore[arg-type]
+
+    def vary(self, traces: Sequence[Trace], work: float) -> Iterator[Verdict]:
+        """Many a deep fault lies at the end of a good line that has done one thing otherwise."""
+        arena, limit, lines = self.arena, self.arena.limit(work), []
+        for trace in (trace for trace in traces if trace.turns):
+            words = [word for turn in trace.turns for word in encoded(arena.layout, turn)]
+            root = arena.plant(trace.settings, trace.start)
+            lines.append((root, arena.machine.array(Longs, words), len(words), len(trace.turns)))
+        with suppress(OverBudget):
+            while lines and arena.left > limit:
+                # The first are the wins, and count most.
+                self.walk.vary(*lines[int(len(lines) * arena.rng.random() ** 2)])
+                arena.machine.budget.spend(_CALL)
+                if arena.player.lead_length:
+                    yield from self.drain()
 
     def try_out(self, node: int, work: float) -> Iterator[Verdict]:
         """Makes every move there many times over, and roams on from it."""

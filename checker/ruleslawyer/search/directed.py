@@ -26,8 +26,8 @@ _PAIRS = 150  # of positions, to learn from which facts come easily
 _SCOUTING = 0.03  # of work
 _FIRST_TRY, _GROWTH, _LONGEST_TRY = 0.06, 1.15, 0.5  # of work
 _LINES_KEPT = 4
-_FEWEST_TRIES, _PATIENCE = 4, 4  # before the next aim; and the work on them, as a multiple of that on aiming
-_PYTHON_WORK = 4e-6  # for each term that the regression looks at
+_FEWEST_TRIES, _PATIENCE = 4, 5  # before the next aim; and the work on them, as a multiple of that on aiming
+_PYTHON_WORK = 6e-6  # for each term that the regression looks at
 _COMPILING_WORK = 3e-5  # and for each landmark
 
 

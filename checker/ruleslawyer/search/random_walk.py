@@ -16,6 +16,7 @@ LEFT_UPWARDS, LEFT_DOWNWARDS = 1, 2
 _EPISODE = 40  # moves
 _ENOUGH_LEADS = 1 << 12  # words, after which Python has a look
 _MOST_FOCUS = 1 << 12
+_MOVE_MORE, _MOVE_LESS, _OTHER_LUCK = 0, 1, 2
 _EAGER = 200  # comparisons for one check, after which only some chances are taken
 
 
@@ -87,6 +88,32 @@ class RandomWalk(Record):
             at += 2 + turns[at + 1]
         self.is_thorough = 0
         return self.player.node
+
+    def vary(self, root: int, turns: Longs, length: int, count: int) -> None:
+        """Plays a known line of so many turns with a few changes, and leaves out what is then no longer open."""
+        self.tree.visit(root)
+        registers.mode = runtime.FAIR
+        odds = 1 + count // (1 + random_below(3))
+        at = 2 + turns[1]
+        goes_on = self._step(SETUP_MOVE, turns.after(2), turns[1])
+        while goes_on and at < length:
+            self._look()
+            change = random_below(3 * odds)
+            if registers.move_count == 0:
+                return
+            if change == _MOVE_MORE:
+                goes_on = self._step(self._pick(), registers.taken, 0)
+                continue
+            if (
+                change != _MOVE_LESS
+                and runtime.place_among(turns[at], registers.moves, registers.move_count) >= 0
+            ):
+                goes_on = self._step(
+                    turns[at], turns.after(at + 2), 0 if change == _OTHER_LUCK else turns[at + 1]
+                )
+            at += 2 + turns[at + 1]
+        if goes_on:
+            self._look()
 
     def try_moves(self, node: int, times: int) -> None:
         """Makes so many moves from the one position."""
