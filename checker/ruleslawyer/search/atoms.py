@@ -92,6 +92,14 @@ class Atoms:
         cells = [self.cells[x] for x in atom.args if x in self.cells]
         return any(atom in self.operators.thresholds(cell.variable) for cell in cells)
 
+    def is_store(self, cell: Term) -> bool:
+        """Whether what is laid in keeps. A count that mostly stands at nothing, and is put back there, does not."""
+        variable, empty = self.cells[cell].variable, t.const(cell.low)
+        if cell not in self.counters or variable.role != "state":
+            return False
+        is_wiped = any(write.value is empty for write in self.operators.writes(variable))
+        return not is_wiped or self.statistics.share(t.eq(cell, empty)) < 0.5
+
     def _likeliest(self, ways: list[Term]) -> Term:
         small = t.or_(*(way for way in ways if way is not TOO_LARGE))
         if small is FALSE:

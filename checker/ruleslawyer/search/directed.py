@@ -94,21 +94,23 @@ class Directed:
         day = rng.choice(days) if days and number % 3 else t.FALSE
         if number < 2:
             return Weights(day=day)
-        caution, thrift = rng.choice((0, 1, 3, 10)), rng.choice((0, 0, 1, 3, 10))
+        caution, thrift = rng.choice((0, 1, 3, 10)), rng.choice((0, 1, 3, 6))
         clocks = {
             cell: caution * rng.random() * (10 if way == UP else -10) / (cell.high - cell.low)
             for cell, way in self._dangers.items()
         }
-        resources = {
-            one: thrift * rng.random() ** 2
-            for one in self._landmarks.resources
-            if thrift and rng.random() < 0.6
+        kinds = {
+            x: self._regression.atoms.cells[t.variables(x.holds)[0]].variable
+            for x in self._landmarks.resources
         }
+        worths = {kind: thrift * rng.choice((0, 0.3, 1)) for kind in dict.fromkeys(kinds.values())}
+        resources = {one: worths[kind] for one, kind in kinds.items() if worths[kind]}
         return Weights(
             clocks,
             resources,
             rng.choice((0, 0.05, 0.15, 0.3)),
             rng.choice((0, 0.2, 0.5, 1)),
+            rng.choice((0.2, 0.5, 1)),
             day,
             rng.choice((0, 0, 0.3, 1)),
             rng.getrandbits(32),

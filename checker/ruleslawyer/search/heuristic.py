@@ -39,6 +39,7 @@ class Weights:
     resources: dict[Landmark, float] = field(default_factory=dict)
     haste: float = 0  # for each move
     company: float = 0  # what the ways to a fact count for that are not the best
+    dread: float = 1  # how much of the worst a fight is taken to cost before it has begun
     day: Term = t.FALSE
     noise: float = 0
     seed: int = 0
@@ -57,7 +58,9 @@ class _CostWriter(TermWriter):
     ) -> None:
         super().__init__(system, layout, room)
         self.rng, self.noise, self.company = Random(weights.seed), weights.noise, weights.company
+        self.dread = weights.dread
         self._costs: dict[Need, str] = {}
+        self._stores = set(landmarks.resources)
         self._ceilings: dict[Need, float] = {}
         self._once, self._sweep = list[str](), list[str]()
         total = [self._cost(landmarks.goal)]
@@ -138,11 +141,14 @@ class _CostWriter(TermWriter):
             return self._unless(landmark, f"{steps} {ways if landmark.ways else 'f64.const 0'} f64.add")
         if landmark.gap is not None and landmark.is_walk:
             return f"{self._real(landmark.gap)} f64.sqrt f64.const {_STEP} f64.mul"
-        if landmark.context:  # how well a fight goes counts only while it is on
-            is_on = pushed(self.term(t.and_(*map(t.eq, landmark.context, landmark.context.values()))))
-            ways = f"{ways} f64.const {_DEAR} f64.min f64.const {_DEAR} {is_on} i32.wrap_i64 select"
         each, share = self._rates(landmark)
         steps = "f64.const 1" if landmark.gap is None else self._real(landmark.gap)
+        if landmark.context:  # how well a fight goes counts only while it is on
+            is_on = pushed(self.term(t.and_(*map(t.eq, landmark.context, landmark.context.values()))))
+            ways = f"{ways} f64.const {_DEAREST} f64.min f64.const {self.dread * _DEAR} {is_on} i32.wrap_i64 select"
+            steps = f"{steps} f64.const {1 + self.dread * landmark.widest} {is_on} i32.wrap_i64 select"
+        elif landmark in self._stores:
+            ways += f" f64.const {_DEAR} f64.min"
         later = f"{steps} f64.const 1 f64.sub f64.const {each} f64.mul f64.add"
         return self._unless(
             landmark, f"{ways} f64.const {share} f64.mul f64.const {landmark.weight} f64.add {later}"

@@ -124,7 +124,7 @@ class _Graph:
     def _kept(self, landmark: Landmark) -> Landmark:
         self._terms |= dict.fromkeys(t.below([landmark.holds], self._terms))
         if landmark.gap is not None:
-            landmark.widest = max([1, *self.atoms.statistics.values(landmark.gap)])
+            landmark.widest = max([landmark.widest, *self.atoms.statistics.values(landmark.gap)])
         self.every.append(landmark)
         return landmark
 
@@ -140,7 +140,7 @@ class _Graph:
         if (gap := self.atoms.landmark(atom).gap) is None or not rare:
             return None
         if (key := (atom, *rare)) not in self._needs:
-            landmark = Landmark(t.and_(atom, *rare), 1, 0, t.ite(t.and_(*rare), gap, t.const(gap.high)))
+            landmark = Landmark(t.and_(atom, *rare), 1, 0, gap, gap.high)
             landmark.context, self._regressed[landmark] = {x.args[0]: x.args[1] for x in rare}, atom
             self._needs[key] = self._kept(landmark)
         return self._needs[key]
@@ -166,7 +166,7 @@ class _Graph:
             return achiever(cells[0], term)
         changes = list(dict.fromkeys(atoms.directions(term)))
         for cell, way in changes if landmark.gap is not None and urgency > _FOR_RESOURCES else ():
-            if way != ANYWHERE and cell in atoms.counters and atoms.cells[cell].variable.role == "state":
+            if way != ANYWHERE and atoms.is_store(cell):
                 best = t.le(t.const(cell.high), cell) if way == UP else t.le(cell, t.const(cell.low))
                 if best not in self._needs:
                     self.resources[self.need(best)] = urgency * _FOR_RESOURCES
