@@ -66,7 +66,7 @@ def check(
 ) -> Result:
     """Looks for every kind of fault, and answers each saved question that has an `expect`.
 
-    `effort` is "quick", "normal" or "deep". When `timeout` seconds are up, or on Ctrl-C, it returns what is known.
+    `effort` is "quick", "normal" or "deep". After `timeout` seconds, or on Ctrl-C, it returns what is known.
     `progress` hears what is going on. With `cache`, it builds on the last check of the same file.
     """
     return checking.check(rules.game, list(rules.saved.values()), _effort(timeout, progress, effort, cache))

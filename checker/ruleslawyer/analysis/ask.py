@@ -73,7 +73,7 @@ def _rounds(question: Question, effort: Effort, seed: int) -> Iterator[tuple[str
 
 
 class _Progress:
-    """Of the tries of a round, the one that settles most counts. In a heavy game anything settled is enough."""
+    """Of a round's tries, the one that settles most counts. In a heavy game, anything settled will do."""
 
     def __init__(self, is_heavy: bool, first_full_round: int) -> None:
         self.first_full_round = first_full_round  # what a mere glance settles is never enough
@@ -113,7 +113,7 @@ def _numbered(
 def answer_alone(
     place: int, engines: Sequence[str], level: float, backend: str | None, bench: Bench
 ) -> Iterator[Answer]:
-    """One round for a saved question. One whose own settings `--set` or an erratum rules out is passed over."""
+    """One round for a saved question, unless `--set` or an erratum rules out its own settings."""
     question, own, cases = bench.questions[place], bench.of_question(place), [Case({})]
     is_narrowed = bench.game.pins or any(erratum.applied for erratum in bench.game.errata)
     others = [engine for engine in engines if engine != "exhaustive"]

@@ -1,4 +1,4 @@
-"""How a long run is going, on standard error: each finding as it turns up, and a bar or a line now and then."""
+"""Progress on standard error: each finding as it turns up, and a bar or a line now and then."""
 
 import sys
 import time

@@ -82,4 +82,4 @@ class Survey(ABC):
 
 class Follower(Protocol):
     def follow(self, trace: Trace, serves: Callable[[Position], bool]) -> Trace | None:
-        """As much of the trace as fits, passing over the other turns; but only if its last position serves."""
+        """The trace without the turns that do not fit, if its last position serves."""

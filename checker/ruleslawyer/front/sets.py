@@ -51,7 +51,7 @@ def between(typer: Demands, node: Syntax, like: Sort | None) -> c.Expr:
 
 
 def _bound(typer: Demands, node: Syntax, expr: c.Expr) -> c.Expr:
-    """A fixed one that meets a fault is left for play to meet. Where a type is needed, it is refused later."""
+    """A fault in a fixed bound is left for play to meet. Where a type is needed, it is refused later."""
     try:
         return typer.fixed(node, expr)
     except GiveUp:

@@ -29,7 +29,7 @@ def format_for(low: int, high: int) -> str:
 
 
 class Layout:
-    """`none` is one number for the whole game: the first below all that an optional value or a pick can be."""
+    """`none` is one number for the whole game: just below all that an optional value or a pick can be."""
 
     def __init__(self, game: Game, more: Sequence[c.Node] = ()) -> None:
         self.game = game

@@ -95,7 +95,7 @@ SOFTLOCK, UNWINNABLE = Check("softlock"), Check("unwinnable")
 
 
 def listed_as(mark: Check) -> Check:
-    """The check that a mark belongs to. A contradiction's mark names its rules, and a soft-lock's its action."""
+    """The check behind a mark. A contradiction's mark names its rules, and a soft-lock's its action."""
     if mark.kind == "softlock":
         return SOFTLOCK
     return mark._replace(others=()) if mark.kind == "contradiction" else mark

@@ -50,7 +50,7 @@ class Effort:
 
 
 def scale_for(level: str | None, timeout: float | None) -> float:
-    """Without a level, a timeout above the usual one asks for a deep run, as it did before there were levels."""
+    """Without a level, a timeout above the usual one asks for a deep run."""
     return LEVELS[level or ("deep" if (timeout or 0) > DEFAULT_TIMEOUT else "normal")]
 
 

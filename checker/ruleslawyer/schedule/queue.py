@@ -1,7 +1,7 @@
 """The one queue. What a run finds depends neither on the machine nor on the number of workers.
 
-Tasks are taken cheapest first. Their results count in the order in which they would end on an imagined machine,
-where each takes its stated work; a task is made up from the results that count by then, and from no others.
+Tasks are taken cheapest first. Their results count in the order in which they would end on an imagined
+machine, where each takes its stated work. A task is made up only from the results that count by then.
 """
 
 import time

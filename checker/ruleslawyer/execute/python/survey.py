@@ -157,7 +157,7 @@ class PythonSurvey(Survey):
                     yield self.trace(node).then(turn)
 
     def _hopeless(self, nodes: list[int], winnable: list[Position]) -> list[int]:
-        """Those that could not be won even if nothing could lose the game and the clocks could be set at will."""
+        """Those that cannot be won even with no way to lose and the clocks set at will."""
         world, game = self.world, self.world.game
         clocks = game.clock_cells
 

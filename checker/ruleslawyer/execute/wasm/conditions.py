@@ -60,4 +60,5 @@ def picked(test: Test, then: str, otherwise: str, fresh: Callable[[str], str], g
     if isinstance(test, str):
         return f"{test} if {result} {then} else {otherwise} end"
     end, other = fresh("l"), fresh("l")
-    return f"block {end} {result} block {other} {jump_if(negated(test), other, fresh)} {then} br {end} end {otherwise} end"
+    skip = jump_if(negated(test), other, fresh)
+    return f"block {end} {result} block {other} {skip} {then} br {end} end {otherwise} end"

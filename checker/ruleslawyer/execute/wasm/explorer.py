@@ -96,7 +96,7 @@ class Explorer(Record):
             self._add(0)
 
     def adopt(self, other: "Explorer", doubtful: Bytes, toward: Ints) -> Ints:
-        """Takes the other's doubtful positions, and as won those from which it can be. Gives their numbers."""
+        """Takes the other's doubtful positions, and its winnable ones as won. Gives their numbers."""
         numbers = Ints(other.positions.count)
         for n in range(other.positions.count):
             if other.flags[n] != START and (doubtful[n] or toward[n] >= 0):

@@ -125,7 +125,8 @@ class ExpressionWriter(ModuleWriter):
         end, stopped = self.fresh("l"), self.fresh("l")
         found = pushed(self.call(endings, [], replace(cx, exit=stopped)))
         otherwise = self.unless_stopped(self.caught() if self.is_game else self.forgiven(), cx)
-        return f"block {end} (result i64) block {stopped} {found} br {end} end {otherwise} i64.const {c.STOPPED} end"
+        attempt = f"block {stopped} {found} br {end} end"
+        return f"block {end} (result i64) {attempt} {otherwise} i64.const {c.STOPPED} end"
 
     def forgiven(self) -> str:
         return self.when(f"{get('stop')} i64.const {runtime.FAULT} i64.eq", put("stop", runtime.RUNNING))
@@ -367,7 +368,8 @@ class ExpressionWriter(ModuleWriter):
         begin, advance = self.enter(among, cursor, end, cx)
         leave, top = self.fresh("l"), self.fresh("l")
         head = f"local.get {cursor} local.get {end} i64.ge_s br_if {leave} {advance} local.set {own}"
-        return f"{begin} block {leave} loop {top} {head}\n{body(cx.knowing(local, f'local.get {own}'))} br {top} end end"
+        inside = body(cx.knowing(local, f"local.get {own}"))
+        return f"{begin} block {leave} loop {top} {head}\n{inside} br {top} end end"
 
     def bound(
         self, binders: Sequence[c.Binder], size: int, body: Callable[[Context], str], cx: Context
@@ -416,7 +418,8 @@ class ExpressionWriter(ModuleWriter):
             place = self.place(space, spaces)
             return self.when(self.within(space, spaces, inner), text.store("B", passable, place, 1))
 
-        wipe = f"i32.const {passable} i32.const 0 i32.const {2 * count} memory.fill {text.store('q', kept, 0, 0)}"
+        zeroed = f"i32.const {passable} i32.const 0 i32.const {2 * count} memory.fill"
+        wipe = f"{zeroed} {text.store('q', kept, 0, 0)}"
         remember = " ".join(text.store("q", kept, 8 * n, value) for n, value in enumerate(inputs))
         is_same = joined(True, (self._is(text.load("q", kept, 8 * n), "==", x) for n, x in enumerate(inputs)))
         refresh = self.when(

@@ -1,7 +1,7 @@
 """The words that kernels are written in.
 
-A kernel is a `Record` whose methods Python never runs: `translator` turns them into WebAssembly. So that it can,
-they keep to a small part of Python:
+A kernel is a `Record` whose methods Python never runs: `translator` turns them into WebAssembly.
+So that it can, they keep to a small part of Python:
 
 - Every value is a 64-bit number that wraps, a record or an array. `//` and `%` are for numbers from 0 up.
 - Statements are assignments, `if`, `while`, `for … in range(…)`, `break`, `continue` and `return`.

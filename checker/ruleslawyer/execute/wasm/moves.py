@@ -30,7 +30,7 @@ class MoveWriter(StatementWriter):
     # Pausing
 
     def resumable(self, routine: c.Routine, cx: Context) -> str:
-        """The listing as blocks in one loop. A jump forwards is direct, and any other goes by way of `place`."""
+        """The listing as blocks in one loop. A jump forwards is direct; any other goes by `place`."""
         steps, place = ir.listing(routine), cx.function.temporary()
         entries = [step for step in steps if isinstance(step, ir.Label | ir.Pause)]
         labels = {entry: self.fresh("l") for entry in entries}
@@ -94,7 +94,7 @@ class MoveWriter(StatementWriter):
         return " ".join(code)
 
     def _pause(self, pause: ir.Pause, number: int, cx: Context) -> str:
-        """Its `end` closes the block that going on jumps to: after a decision or a round's head, or at a call."""
+        """Its `end` is where the move resumes: after a decision or a round's head, or at a call."""
         node = pause.node
         save = " ".join(self._push(value) for value in [*(self.value(x, cx) for x in pause.kept), number])
         paused = self.when(f"{get('stop')} i64.const {runtime.PAUSED} i64.eq", save)
@@ -124,7 +124,7 @@ class MoveWriter(StatementWriter):
         return found[::-1]
 
     def open_moves(self, number: int, action: Action, moves: int) -> str:
-        """A function that lists them. Each part of the `when` is tested as soon as its parameters are bound."""
+        """A function that lists them. Each part of the `when` is tested once its parameters are bound."""
         guard, parameters = action.guard, action.routine.parameters
         tests = list(guard.operands) if isinstance(guard, c.Logic) and guard.operator == "and" else [guard]
 
@@ -152,7 +152,8 @@ class MoveWriter(StatementWriter):
                 )
             first, value = self.held(self.value(named, cx), cx)
             fits = replace(is_own, value=(given := c.Local(named.type, "given")))
-            return f" {first} {level(bound + 1, [fits, *tests[1:]], cx.knowing(parameter, value).knowing(given, value))}"
+            inner = cx.knowing(parameter, value).knowing(given, value)
+            return f" {first} {level(bound + 1, [fits, *tests[1:]], inner)}"
 
         def listed(cx: Context) -> str:
             place: Code = 0

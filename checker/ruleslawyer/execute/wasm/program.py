@@ -121,10 +121,11 @@ class Program:
         setup = f"call {writer.name(c.Routine('setup', (), both))}"
         moved = writer.switch(f"local.get $move i64.const {ACTION_SHIFT} i64.shr_u", cases)
         cause = cx.function.temporary()
+        has_ended = f"local.get {cause} i64.const {runtime.ENDED} i64.eq"
         body = [
             writer.when("local.get $move i64.const 0 i64.lt_s", setup, moved),
             f"{get('stop')} local.set {cause} {writer.caught()} {put('stop', runtime.RUNNING)}",
-            f"i64.const {runtime.RUNNING} local.get {cause} local.get {cause} i64.const {runtime.ENDED} i64.eq select",
+            f"i64.const {runtime.RUNNING} local.get {cause} {has_ended} select",
         ]
         writer.define(cx.function, f"{' '.join(body)} return", 0, export="make")
 
@@ -136,8 +137,8 @@ class Program:
     def addition(self, value: c.Expr, hints: Mapping[str, Sequence[c.Expr]]) -> Addition:
         """`value` gives the expression's, and leaves `stop` set if there is none.
 
-        Each of the others gives the sum of its hints, with 0 for one that meets a fault. For `milestone` and `day`
-        it is a sum that tells their values apart.
+        Each of the others gives the sum of its hints, with 0 for one that meets a fault.
+        For `milestone` and `day` it is a sum that tells their values apart.
         """
         writer = MoveWriter(self.layout, self.marks, self.end, is_game=False)
         cx = self._export("value")

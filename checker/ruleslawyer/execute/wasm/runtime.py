@@ -85,7 +85,7 @@ def list_moves(action: int) -> None:
 
 @imported("game")
 def make(move: int) -> int:
-    """Makes the move, or goes on with it if `resuming`. Gives why it stopped: RUNNING if it ran to its end."""
+    """Makes the move, or continues it if `resuming`. Gives why it stopped: RUNNING if it ran to its end."""
     raise NotImplementedError
 
 

@@ -261,7 +261,8 @@ class StatementWriter(ExpressionWriter):
             top = self.fresh("l")
             first, candidate = self.held(text.load("q", options, at), cx)
             key = text.store("q", keys, at, self.value(criterion.key, cx.knowing(node.local, candidate)))
-            again = f"local.get {place} i64.const 1 i64.add local.tee {place} local.get {count} i64.lt_s br_if {top}"
+            advance = f"local.get {place} i64.const 1 i64.add local.tee {place}"
+            again = f"{advance} local.get {count} i64.lt_s br_if {top}"
             kept = self.helper(
                 runtime.narrow, options, keys, f"local.get {count}", 1 if criterion.highest else -1
             )

@@ -35,7 +35,7 @@ _JUDGED = ("order", "loop", "unbounded")
 
 
 class WasmSurvey(Survey):
-    """`budget` is for what Python has to judge. `explore` raises `Unsupported` where only Python can go on."""
+    """`budget` is for what Python has to judge. `explore` raises `Unsupported` if only Python can go on."""
 
     def __init__(self, machine: Machine, world: World, budget: Budget, aim: Aim | None, keeps: int) -> None:
         self.machine, self.world, self.budget, self.aim = machine, world, budget, aim

@@ -75,7 +75,7 @@ class Table(Record):
 
 
 class Tally(Record):
-    """A number for each 64-bit key, 0 at first. It forgets them all when it is full, so it is only for searches."""
+    """A number for each 64-bit key, 0 at first. Only for searches: when full, it forgets them all."""
 
     keys: Longs
     values: Longs

@@ -123,7 +123,8 @@ class _Writer:
         start = f"{self._value(first)} local.set {counter} {self._value(stop)} local.set {end}"
         bind = self._store(target, (f"local.get {counter}", int))
         test = f"{bind} local.get {counter} local.get {end} i64.{'lt_s' if by > 0 else 'gt_s'}"
-        return f"{start} {self._loop(test, body, f'local.get {counter} i64.const {by} i64.add local.set {counter}')}"
+        advance = f"local.get {counter} i64.const {by} i64.add local.set {counter}"
+        return f"{start} {self._loop(test, body, advance)}"
 
     def _loop(self, test: str, body: list[ast.stmt], advance: str) -> str:
         self._loops.append(n := next(self._numbers))
