@@ -71,15 +71,15 @@ def best(graph):
 
 @pytest.mark.parametrize("guessing", ["well", "at random", "not at all"])
 def test_best_chances_are_those_of_the_best_policy_whatever_is_guessed(guessing, monkeypatch):
-    rng, uncertain, guess = Random(4), 0, policies.Solver._guess
+    rng, uncertain, guess = Random(4), 0, policies.PolicyIteration._guess
     if guessing == "at random":
         monkeypatch.setattr(
-            policies.Solver,
+            policies.PolicyIteration,
             "_guess",
             lambda solver, exits: guess(solver, {n: rng.randrange(9) for n in exits}),
         )
     elif guessing == "not at all":
-        monkeypatch.setattr(policies.Solver, "_guess", lambda solver, exits: None)
+        monkeypatch.setattr(policies.PolicyIteration, "_guess", lambda solver, exits: None)
     for _ in range(150):
         expected = by_every_policy(graph := random_graph(rng))
         assert best(graph) == expected, (graph.successors, graph.weights)

@@ -8,7 +8,7 @@ from ruleslawyer.execute.trace import Lead
 from ruleslawyer.prove.bmc import BMC
 from ruleslawyer.prove.ic3 import IC3, Proof
 from ruleslawyer.prove.prover import Prover
-from ruleslawyer.prove.solver import Answers, Refuted, Unknown
+from ruleslawyer.prove.solver import Refuted, ReplyStore, Unknown
 from ruleslawyer.prove.targets import Target, lead, played
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.steps import START, System
@@ -23,7 +23,7 @@ class Ladder:
         effort: float,
         facts: Sequence[t.Term] = (),
         among: t.Term = t.TRUE,
-        store: Answers | None = None,
+        store: ReplyStore | None = None,
     ) -> None:
         self.system, self.effort, self.among = system, effort, among
         self.prover = Prover(system, effort, facts, among, store)

@@ -9,7 +9,7 @@ from operator import mul
 from typing import TypeVar
 
 from ruleslawyer.explore.graph import Graph, components, is_cycle
-from ruleslawyer.explore.policies import Row, Shape, Solver
+from ruleslawyer.explore.policies import PolicyIteration, Row, Shape
 
 T = TypeVar("T")
 _NEVER, _CERTAIN = Fraction(0), Fraction(1)
@@ -56,7 +56,7 @@ class _Work:
         self.readers = readers = [0] * size  # how often each node's chance will yet be read
         for node in chain(roots, chain.from_iterable(map(self.successors.__getitem__, range(size)))):
             readers[node] += 1
-        self.solvers: dict[Shape, Solver] = {}
+        self.solvers: dict[Shape, PolicyIteration] = {}
         self.kept_nodes = 0
 
     def settle_node(self, node: int, successors: Sequence[int]) -> None:
@@ -137,14 +137,14 @@ class _Work:
         shape += [_LEAVING] * (size - len(places))
         return tuple(shape), constants
 
-    def _solver(self, shape: Shape) -> Solver:
+    def _solver(self, shape: Shape) -> PolicyIteration:
         if solver := self.solvers.get(shape):
             return solver
         if self.kept_nodes > _KEPT_NODES:
             self.solvers.clear()
             self.kept_nodes = 0
         self.kept_nodes += len(shape)
-        solver = self.solvers[shape] = Solver(shape)
+        solver = self.solvers[shape] = PolicyIteration(shape)
         return solver
 
 

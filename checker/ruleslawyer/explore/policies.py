@@ -20,7 +20,7 @@ class _Policy(NamedTuple):
     chain: Chain
 
 
-class Solver:
+class PolicyIteration:
     """Solves every component of one shape. Each starts from the choices that were best in the last.
 
     The first choices lead out, and one is changed only for a strict gain, so play never circles for ever.

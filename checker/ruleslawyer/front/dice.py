@@ -9,7 +9,7 @@ from ruleslawyer.errors import refusal
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.names import Die
 from ruleslawyer.front.parser import Syntax
-from ruleslawyer.front.scope import Scope, Tally
+from ruleslawyer.front.scope import FaceCounts, Scope
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.types import NUMBER, Type, Value, numbers, weights_of
@@ -56,7 +56,7 @@ def roll(typer: Typer, site: int, name: Syntax, faces: Syntax) -> tuple[Scope, c
     return scope, (_rolled(site, die, local),)
 
 
-class Pool:
+class DicePool:
     """`kept` and `tallied` give the scope in which the pool has its name, and the statements that roll it."""
 
     def __init__(self, typer: Typer, site: int, name: Syntax, count: Syntax, faces: Syntax) -> None:
@@ -103,5 +103,5 @@ class Pool:
         asked = c.Local(Type(type_.sort, range(-(2**64), 2**64), name=type_.name or "face"), "face")
         given = tuple(replace(count) for count in counts)
         picked = build.cases([build.compare(asked, "==", face) for face in faces], [*given, _ZERO])
-        tally = Tally(counts, c.Routine(self.name.text, (asked, *given), (), picked))
+        tally = FaceCounts(counts, c.Routine(self.name.text, (asked, *given), (), picked))
         return self.scope.binding(self.name, tally), self._rolling(updates)

@@ -11,7 +11,7 @@ from ruleslawyer.front.demands import Demands
 from ruleslawyer.front.names import BoardTables, Die, Table
 from ruleslawyer.front.parser import Syntax
 from ruleslawyer.front.quoting import hazard
-from ruleslawyer.front.scope import STATUS, Tally
+from ruleslawyer.front.scope import STATUS, FaceCounts
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.parts import Variable
@@ -68,7 +68,7 @@ def _local(typer: Demands, node: Syntax, suffix: Syntax | None) -> c.Expr:
     if isinstance(bound, c.Local):
         typer.indices(node, suffix, ())
         return bound
-    assert isinstance(bound, Tally)
+    assert isinstance(bound, FaceCounts)
     [face] = typer.indices(node, suffix, [bound.count.parameters[0].type])
     return c.Call(bound.counts[0].type, bound.count, (face, *bound.counts))
 

@@ -16,7 +16,7 @@ STATUS = {"won": c.WON, "lost": c.LOST}  # names that only a question knows
 
 
 @dataclass(frozen=True)
-class Tally:
+class FaceCounts:
     """A rolled pool: how many dice show each face. `count` takes a face and all the counts, and picks one."""
 
     counts: tuple[c.Local, ...]
@@ -24,7 +24,7 @@ class Tally:
 
 
 # None stands for a name whose own line was refused, so that its uses raise no further problems.
-Binding = c.Local | Tally | None
+Binding = c.Local | FaceCounts | None
 
 
 @dataclass(frozen=True)

@@ -155,7 +155,7 @@ class _Statement:
         return statements
 
     def _pool(self, name: Syntax, pooling: Syntax | None, count: Syntax, faces: Syntax) -> c.Block:
-        pool = dice.Pool(self.typer, self.site, name, count, faces)
+        pool = dice.DicePool(self.typer, self.site, name, count, faces)
         self.scope, statements = pool.kept(pooling.word) if pooling else pool.tallied()
         return statements
 

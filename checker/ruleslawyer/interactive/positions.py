@@ -26,7 +26,7 @@ class NotFound(Exception):
 
 
 @dataclass(frozen=True)
-class Found:
+class Match:
     """`usual` is the position after one set-up under the same settings."""
 
     settings: Settings
@@ -48,7 +48,7 @@ def fits(
 
 def nearest(
     bench: Bench, condition: c.Expr, locals_: tuple[c.Local, ...] = (), seed: int = 0
-) -> Found | None:
+) -> Match | None:
     """A position, and values for the `locals_` of the condition; none if there is provably none."""
     game, system = bench.game, bench.system()
     arguments = [t.variable(f"w{n}", v.codes(local.type)) for n, local in enumerate(locals_)]
@@ -78,7 +78,7 @@ def nearest(
     values = tuple(v.decode(model(x), local.type) for x, local in zip(arguments, locals_, strict=True))
     if not fits(world, position, condition, locals_, values):
         raise NotFound
-    return Found(settings, position, usual, values)
+    return Match(settings, position, usual, values)
 
 
 def _after_setup(bench: Bench, world: World, seed: int) -> Position:

@@ -16,7 +16,7 @@ from ruleslawyer.explain import narration, remarks
 from ruleslawyer.explain.citations import citation
 from ruleslawyer.front.questions import typed_condition, typed_move
 from ruleslawyer.interactive.outcomes import Spread, spread
-from ruleslawyer.interactive.positions import Found, NotFound, fits, nearest
+from ruleslawyer.interactive.positions import Match, NotFound, fits, nearest
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game, Settings
@@ -103,7 +103,7 @@ def _answers(game: Game, condition: c.Expr, seed: int, _: Bench) -> Iterator[Wha
             raise refusal(Span("--given"), message, "Loosen the condition.")
 
 
-def _described(world: World, found: Found, names: list[str]) -> WhatIf:
+def _described(world: World, found: Match, names: list[str]) -> WhatIf:
     game, move = world.game, (0, found.arguments)
     differing = [n for n, value in enumerate(found.position) if value != found.usual[n]]
     options = (n for n, cell in enumerate(game.parameter_cells) if cell.variable.role == "option")
@@ -122,7 +122,7 @@ def _described(world: World, found: Found, names: list[str]) -> WhatIf:
     )
 
 
-def _closed(world: World, found: Found) -> WhatIf:
+def _closed(world: World, found: Match) -> WhatIf:
     game, [action] = world.game, world.game.actions
     notes = ["Z3 has proved that the move can be made in no position that fits. This is one of them."]
     if (status := world.status(found.position)) == c.PLAYING:
@@ -141,7 +141,7 @@ def _closed(world: World, found: Found) -> WhatIf:
     return replace(described, open=False, faults=faults, notes=tuple(notes), settled=True)
 
 
-def _opened(bench: Bench, found: Found, wanted: c.Expr) -> Iterator[WhatIf]:
+def _opened(bench: Bench, found: Match, wanted: c.Expr) -> Iterator[WhatIf]:
     game, world, move = bench.game, bench.world(found.settings), (0, found.arguments)
     parameters = game.actions[0].routine.parameters
     world.function(wanted, parameters)(found.position, *found.arguments)  # the settings that it reads count

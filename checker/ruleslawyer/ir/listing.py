@@ -54,16 +54,18 @@ class Pause:
     kept: tuple[c.Local, ...]
 
 
-Step = Label | Run | Jump | Enter | Advance | Pause
+Instruction = Label | Run | Jump | Enter | Advance | Pause
 
 
-def listing(routine: c.Routine) -> list[Step]:
-    steps: list[Step] = []
+def listing(routine: c.Routine) -> list[Instruction]:
+    steps: list[Instruction] = []
     _block(steps, routine.body, routine.parameters, frozenset())
     return steps
 
 
-def _block(steps: list[Step], block: c.Block, bound: tuple[c.Local, ...], later: frozenset[c.Local]) -> None:
+def _block(
+    steps: list[Instruction], block: c.Block, bound: tuple[c.Local, ...], later: frozenset[c.Local]
+) -> None:
     """`bound` are the locals that have a value, and `later` those that are used after the block."""
     afterwards = [later]
     for statement in block[:0:-1]:
@@ -79,7 +81,9 @@ def _block(steps: list[Step], block: c.Block, bound: tuple[c.Local, ...], later:
             bound += (statement.local,)
 
 
-def _cut(steps: list[Step], node: c.Statement, bound: tuple[c.Local, ...], later: frozenset[c.Local]) -> None:
+def _cut(
+    steps: list[Instruction], node: c.Statement, bound: tuple[c.Local, ...], later: frozenset[c.Local]
+) -> None:
     top, end = Label(), Label()
     if isinstance(node, c.If):
         for branch in node.branches:

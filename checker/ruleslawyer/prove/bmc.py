@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ruleslawyer.budget import Budget
 from ruleslawyer.execute.trace import Lead
 from ruleslawyer.prove.prover import QUESTION_WORK
-from ruleslawyer.prove.solver import Answers, Solver, Unknown
+from ruleslawyer.prove.solver import ReplyStore, Solver, Unknown
 from ruleslawyer.prove.targets import Target, played
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.steps import START, System
@@ -16,7 +16,7 @@ _TERMS = 30_000  # in the whole formula, at effort 1
 
 
 class BMC:
-    def __init__(self, system: System, effort: float, store: Answers | None = None) -> None:
+    def __init__(self, system: System, effort: float, store: ReplyStore | None = None) -> None:
         self.system, self.effort = system, effort
         self.steps = [system.step(number) for number in system.numbers]
         self.budget = Budget(0)

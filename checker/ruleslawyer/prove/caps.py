@@ -13,7 +13,7 @@ from ruleslawyer.prove.duties import Cap
 from ruleslawyer.prove.samples import Samples
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.steps import System
-from ruleslawyer.symbolic.sums import Sum
+from ruleslawyer.symbolic.sums import CellSum
 from ruleslawyer.symbolic.terms import Term, Valuation
 
 Family = dict[Variable, int]  # tables with like indices, and their factors
@@ -33,7 +33,7 @@ class Caps:
         # Whole tables need far fewer samples than their cells do.
         self._coarse = Balances(samples, [*measures.amounts(system, by_cell=False), *stages])
         self._fine = Balances(samples, [*measures.amounts(system, by_cell=True), *stages])
-        self._sum, self._support = cache(partial(Sum, system)), cache(lambda x: frozenset(t.variables(x)))
+        self._sum, self._support = cache(partial(CellSum, system)), cache(lambda x: frozenset(t.variables(x)))
         self._offsets = cache(lambda cell: list(self._offsets_of(cell)))
 
     def broken(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.steps import START, Step, System
-from ruleslawyer.symbolic.sums import Sum
+from ruleslawyer.symbolic.sums import CellSum
 from ruleslawyer.symbolic.terms import Term
 
 
@@ -26,7 +26,7 @@ class Duty:
 class Cap:
     """The fact that a sum is never above `most`. It is proved by showing that no move raises the sum."""
 
-    total: Sum
+    total: CellSum
     most: int
 
     @property

@@ -5,7 +5,7 @@ from contextlib import suppress
 from math import ceil
 
 from ruleslawyer.budget import Budget
-from ruleslawyer.prove.solver import Answers, Refuted, Solver, Unknown
+from ruleslawyer.prove.solver import Refuted, ReplyStore, Solver, Unknown
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.abstraction import abstracted
 from ruleslawyer.symbolic.steps import START, Step, System
@@ -30,7 +30,7 @@ class Prover:
         effort: float,
         facts: Sequence[Term] = (),
         among: Term = t.TRUE,
-        store: Answers | None = None,
+        store: ReplyStore | None = None,
     ) -> None:
         self.system, self.effort, self.store = system, effort, store
         self.settings = [*t.conjuncts(system.allowed), *t.conjuncts(among)]

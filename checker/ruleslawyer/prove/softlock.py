@@ -9,7 +9,7 @@ from ruleslawyer.prove import candidates
 from ruleslawyer.prove.houdini import lasting_against
 from ruleslawyer.prove.ic3 import IC3, Proof
 from ruleslawyer.prove.prover import Prover
-from ruleslawyer.prove.solver import Answers, Unknown
+from ruleslawyer.prove.solver import ReplyStore, Unknown
 from ruleslawyer.prove.targets import at_position
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.steps import START, Step, System
@@ -20,7 +20,7 @@ class LockProver:
     """For one setting of the parameters, in a relaxed system. No fact may speak of a clock."""
 
     def __init__(
-        self, system: System, settings: Settings, effort: float, store: Answers | None = None
+        self, system: System, settings: Settings, effort: float, store: ReplyStore | None = None
     ) -> None:
         game = system.game
         self.system, self.settings = system, settings

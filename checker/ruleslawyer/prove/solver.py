@@ -24,19 +24,18 @@ _GLOBAL_OPTIONS = Lock()
 _VALUE = re.compile(r"\((t\d+) (\(- \d+\)|[^()\s]+)\)")
 
 
-class Answer(TypedDict):
+class Reply(TypedDict):
     """What Z3 said to one question, as plain data."""
 
-    verdict: Literal[
-        "sat", "unsat", "unknown", "spoilt"
-    ]  # spoilt: unknown, and the session is of no more use
+    # "spoilt" is unknown, and the session is of no more use.
+    verdict: Literal["sat", "unsat", "unknown", "spoilt"]
     work: int
     size: int  # terms in the session afterwards
     core: list[int]  # places among the conditions
     values: list[list[int]]  # the place and the value of each variable that is above its lowest
 
 
-Answers = MutableMapping[str, Answer]
+ReplyStore = MutableMapping[str, Reply]
 
 
 class Unknown(Exception):
@@ -75,7 +74,7 @@ class _Session:
                 for name, value in before.items():
                     z3.set_param(name, value)
 
-    def check(self, conditions: Sequence[Term], variables: Sequence[Term], limit: int) -> Answer:
+    def check(self, conditions: Sequence[Term], variables: Sequence[Term], limit: int) -> Reply:
         commands = self.writer.define(conditions)
         for condition in conditions:
             if condition not in self.switches:
@@ -96,20 +95,20 @@ class _Session:
         self._limit(0, 2**32 - 1)
         before, self.spent = self.spent, int(self._ask("(get-info :rlimit)").strip("()\n").split()[-1])
         work = self.spent - before
-        answer = Answer(verdict="unknown", work=0, size=len(self.writer.names), core=[], values=[])
+        reply = Reply(verdict="unknown", work=0, size=len(self.writer.names), core=[], values=[])
         if verdict == "unsat":
             core = set(self._ask("(get-unsat-core)").strip("()\n").split())
-            answer["verdict"], answer["core"] = "unsat", [n for n, s in enumerate(switches) if s in core]
+            reply["verdict"], reply["core"] = "unsat", [n for n, s in enumerate(switches) if s in core]
         elif verdict == "sat":
-            answer["verdict"], answer["values"] = "sat", self._values(variables)
+            reply["verdict"], reply["values"] = "sat", self._values(variables)
         else:
             work = max(work, limit)
             self.timed_out |= time.monotonic() - started > 0.9 * milliseconds / 1000
             # Z3 drops or garbles formulas that it is reading when a limit strikes. Only a search can go on.
             if "sat.canceled" not in self._ask("(get-info :reason-unknown)"):
-                answer["verdict"] = "spoilt"
-        answer["work"] = work + 300 + 30 * len(commands) + 10 * len(conditions)
-        return answer
+                reply["verdict"] = "spoilt"
+        reply["work"] = work + 300 + 30 * len(commands) + 10 * len(conditions)
+        return reply
 
     def _values(self, variables: Sequence[Term]) -> list[list[int]]:
         names = [self.writer.names[variable] for variable in variables]
@@ -130,7 +129,7 @@ class _Dialogue:
     stored under the whole dialogue up to it, and a session catches up before it gets a new question.
     """
 
-    def __init__(self, writer: type[Integers], store: Answers | None) -> None:
+    def __init__(self, writer: type[Integers], store: ReplyStore | None) -> None:
         self.writer, self.store = writer, store
         self.size = 0
         self.interrupted = False
@@ -138,32 +137,32 @@ class _Dialogue:
         self._session: _Session | None = None
         self._skipped: list[tuple[Sequence[Term], Sequence[Term], int]] = []
 
-    def ask(self, conditions: Sequence[Term], variables: Sequence[Term], limit: int) -> Answer:
-        answer = None
+    def ask(self, conditions: Sequence[Term], variables: Sequence[Term], limit: int) -> Reply:
+        reply = None
         if self.store is not None:
             self._key = fingerprint(conditions, f"{self._key} {limit}")
-            answer = self.store.get(self._key)
-        if answer is None:
-            answer = self._ask_z3(conditions, variables, limit)
+            reply = self.store.get(self._key)
+        if reply is None:
+            reply = self._ask_z3(conditions, variables, limit)
         else:
             self._skipped.append((conditions, variables, limit))
-        self.size = answer["size"]
-        if answer["verdict"] == "unknown":
+        self.size = reply["size"]
+        if reply["verdict"] == "unknown":
             self.interrupted = True
-        return answer
+        return reply
 
-    def _ask_z3(self, conditions: Sequence[Term], variables: Sequence[Term], limit: int) -> Answer:
+    def _ask_z3(self, conditions: Sequence[Term], variables: Sequence[Term], limit: int) -> Reply:
         if self._session is None:
             self._session = _Session(self.writer())
         for question in self._skipped:
             self._session.check(*question)
         self._skipped.clear()
-        answer = self._session.check(conditions, variables, limit)
+        reply = self._session.check(conditions, variables, limit)
         if self._session.timed_out:
             self.store = None  # from here on, the answers depend on the machine
         if self.store is not None:
-            self.store[self._key] = answer
-        return answer
+            self.store[self._key] = reply
+        return reply
 
 
 class Solver:
@@ -174,7 +173,7 @@ class Solver:
     A `store` saves time, and changes neither an answer nor what it costs the budget.
     """
 
-    def __init__(self, limit: int, budget: Budget, store: Answers | None = None) -> None:
+    def __init__(self, limit: int, budget: Budget, store: ReplyStore | None = None) -> None:
         self.limit, self.budget, self.store = limit, budget, store
         self._writers: list[type[Integers]] = [BitVectors, Integers]
         self._dialogues: dict[type[Integers], _Dialogue] = {}
@@ -223,15 +222,15 @@ class Solver:
         if writer not in self._dialogues:
             self._dialogues[writer] = _Dialogue(writer, self.store)
         dialogue, variables = self._dialogues[writer], self._variables_in(asked)
-        answer = dialogue.ask(asked, variables, limit)
-        self.budget.left -= answer["work"]
-        if answer["verdict"] == "unsat":
-            return Refuted([asked[place] for place in answer["core"]])
-        if answer["verdict"] == "spoilt":
+        reply = dialogue.ask(asked, variables, limit)
+        self.budget.left -= reply["work"]
+        if reply["verdict"] == "unsat":
+            return Refuted([asked[place] for place in reply["core"]])
+        if reply["verdict"] == "spoilt":
             del self._dialogues[writer]
-        if answer["verdict"] != "sat":
+        if reply["verdict"] != "sat":
             return None
-        model = Valuation({variables[place]: value for place, value in answer["values"]})
+        model = Valuation({variables[place]: value for place, value in reply["values"]})
         # Not every release of Z3 says when it has dropped a formula.
         if dialogue.interrupted and not _meets(model, asked):
             del self._dialogues[writer]

@@ -27,7 +27,7 @@ class TooLarge(Exception):
 
 
 @dataclass(frozen=True)
-class Attempt:
+class Evaluation:
     """Something worked out on its own: its value, when it gets through, and the marks that it leaves."""
 
     value: Any
@@ -43,7 +43,7 @@ class Evaluator:
         self.locals: dict[c.Local, Any] = {}
         self.path, self.site, self.work = TRUE, 0, 0
         self.marks: Marks = {}
-        self._calls: dict[object, Attempt] = {}
+        self._calls: dict[object, Evaluation] = {}
         self._entries: dict[object, tuple[Term, int]] = {}
 
     def run(self, block: c.Block) -> None:
@@ -74,10 +74,10 @@ class Evaluator:
         self.path = before if self.path is inside else t.or_(t.and_(before, t.not_(condition)), self.path)
         return result
 
-    def attempt(self, work: Callable[[], object]) -> Attempt:
+    def attempt(self, work: Callable[[], object]) -> Evaluation:
         outer = self.path, self.marks, self.site
         self.path, self.marks = TRUE, {}
-        done = Attempt(work(), self.path, self.marks)
+        done = Evaluation(work(), self.path, self.marks)
         self.path, self.marks, self.site = outer
         return done
 
@@ -174,7 +174,7 @@ class Evaluator:
                 for member in expr.entries.get(key, ()):  # type: ignore[union-attr]
                     holders.setdefault(member, []).append(is_key)
             members = {m: held for m in in_order(holders) if (held := t.or_(*holders[m])) is not FALSE}
-            self._calls[call] = Attempt(members, TRUE, {})
+            self._calls[call] = Evaluation(members, TRUE, {})
         listed: SetValue = self._calls[call].value
         return listed
 
@@ -385,7 +385,7 @@ class Evaluator:
                     s: t.and_(passable.get(s, FALSE), t.or_(*(last[n] for n in links[s]))) for s in links
                 }
                 layers.append({space: t.or_(layers[0][space], entered[space]) for space in links})
-            self._calls[key] = Attempt(layers, TRUE, {})
+            self._calls[key] = Evaluation(layers, TRUE, {})
         steps = []
         for number, layer in enumerate(self._calls[key].value):
             arrived = (

@@ -68,7 +68,7 @@ class _Branch:
         return t.add([_gathered(form), *parts])
 
 
-class Sum:
+class CellSum:
     """Each of the terms that are added up must depend on one cell alone, or on one parameter."""
 
     def __init__(self, system: System, total: Term) -> None:

@@ -5,7 +5,7 @@ from ruleslawyer.execute.wasm import runtime
 from ruleslawyer.execute.wasm.kernel import Bytes, Ints, Longs, Record, clear
 from ruleslawyer.execute.wasm.player import SETUP_MOVE, Player, value
 from ruleslawyer.execute.wasm.runtime import PAUSED, RUNNING, UNSUPPORTED, copy_words, here, registers
-from ruleslawyer.execute.wasm.tables import Cells, Table
+from ruleslawyer.execute.wasm.tables import Cells, InternTable
 from ruleslawyer.execute.wasm.unfolding import SINK, Unfolding
 from ruleslawyer.ir.layout import ACTION_SHIFT
 from ruleslawyer.model.code import PLAYING, STOPPED, WON
@@ -49,7 +49,7 @@ class Explorer(Record):
 
     player: Player
     unfolding: Unfolding
-    positions: Table
+    positions: InternTable
     parents: Ints
     flags: Bytes  # as `Survey.statuses` has them
     origin: Bytes
@@ -73,7 +73,7 @@ class Explorer(Record):
     def __init__(self, player: Player, capacity: int, room: int, keeps: int, aim: int, clocks: Cells) -> None:
         self.player = player
         self.unfolding = Unfolding()
-        self.positions = Table(registers.size, capacity, capacity * registers.size)
+        self.positions = InternTable(registers.size, capacity, capacity * registers.size)
         self.parents = Ints(capacity)
         self.flags = Bytes(capacity)
         self.origin = Bytes(registers.size)

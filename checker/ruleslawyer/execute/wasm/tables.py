@@ -8,7 +8,7 @@ _NUMBER_BITS = 26  # of a slot; the rest are bits of the hash, which spare most 
 MOST_ENTRIES = (1 << _NUMBER_BITS) - 2
 
 
-class Table(Record):
+class InternTable(Record):
     """Strings of bytes, each kept once and numbered. With a `width`, they are all so long."""
 
     width: int

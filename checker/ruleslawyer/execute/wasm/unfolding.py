@@ -3,7 +3,7 @@
 from ruleslawyer.execute.wasm.kernel import Bytes, Ints, Longs, Record, clear, copy
 from ruleslawyer.execute.wasm.player import Player
 from ruleslawyer.execute.wasm.runtime import MOST_DECISIONS, copy_words, here, registers
-from ruleslawyer.execute.wasm.tables import Table
+from ruleslawyer.execute.wasm.tables import InternTable
 
 SINK = -1  # the target of a play that stops; a position is its number, and pause n is -2 - n
 ENDLESS_MARK = 2  # left by a move that can come to a point from which it cannot end
@@ -21,7 +21,7 @@ def _common(a: int, b: int) -> int:
 
 
 class Unfolding(Record):
-    pauses: Table
+    pauses: InternTable
     parents: Ints
     loops: Ints  # the mark of the loop, at the head of a round
     firsts: Ints
@@ -41,7 +41,7 @@ class Unfolding(Record):
     end_count: int
 
     def __init__(self) -> None:
-        self.pauses = Table(0, _PAUSES, _BYTES)
+        self.pauses = InternTable(0, _PAUSES, _BYTES)
         self.parents = Ints(_PAUSES)
         self.loops = Ints(_PAUSES)
         self.firsts = Ints(_PAUSES + 1)
