@@ -25,7 +25,7 @@ LAYERS = [
     {"front", "ir", "symbolic", "explore"},
     {"execute"},
     {"parameters", "prove"},
-    {"search"},
+    {"bounds", "search"},
     {"schedule", "witness"},
     {"explain"},
     {"analysis"},
@@ -82,10 +82,11 @@ def test_every_match_over_the_core_ends_in_assert_never():
 def test_imports_point_one_way():
     level = {package: number for number, layer in enumerate(LAYERS) for package in layer}
     upwards = []
-    for path in SOURCE.glob("*/*.py"):
+    for path in SOURCE.glob("*/**/*.py"):
+        package = path.relative_to(SOURCE).parts[0]
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             used = (node.module or "").split(".")[1:2] if isinstance(node, ast.ImportFrom) else []
-            if used and used[0] != path.parent.name and level.get(used[0], -1) >= level[path.parent.name]:
+            if used and used[0] != package and level.get(used[0], -1) >= level[package]:
                 upwards.append(f"{path.relative_to(SOURCE)} imports {node.module}")
     assert upwards == []
 

@@ -174,11 +174,9 @@ class Ceilings:
 
 
 def _is_a_win(goal: c.Expr) -> bool:
-    match goal:
-        case c.Compare(operator="==", left=c.Status()):
-            return build.is_const(goal.right, c.WON)
-        case _:
-            return False
+    if not isinstance(goal, c.Compare) or goal.operator != "==":
+        return False
+    return isinstance(goal.left, c.Status) and build.is_const(goal.right, c.WON)
 
 
 def _ends_first(values: Sequence[int | None]) -> list[int | None]:

@@ -122,13 +122,13 @@ class Horizon:
 
 
 def _conjuncts(condition: c.Expr) -> list[c.Expr]:
-    match condition:
-        case c.Logic(operator="and"):
-            return [part for operand in condition.operands for part in _conjuncts(operand)]
-        case c.Call(routine=c.Routine(parameters=(), body=(), result=result)) if result:
-            return _conjuncts(result)
-        case _:
-            return [condition]
+    if isinstance(condition, c.Logic) and condition.operator == "and":
+        return [part for operand in condition.operands for part in _conjuncts(operand)]
+    if isinstance(condition, c.Call):
+        routine = condition.routine
+        if routine.result and not routine.parameters and not routine.body:
+            return _conjuncts(routine.result)
+    return [condition]
 
 
 def _onwards(old: int, new: int) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
+from typing import assert_never
 
 from ruleslawyer.bounds import masks as m
 from ruleslawyer.bounds.expressions import Evaluator
@@ -67,8 +68,12 @@ class Narrower(Evaluator):
                 return lambda s, wanted: inner(s, (m.may_have if wanted == m.TRUE else m.may_lack)(among(s)))
             case c.Call() if not expr.routine.body:
                 return self._arguments(expr)
-            case _:
+            case c.Const() | c.Relaxed() | c.Arithmetic() | c.Extreme() | c.Compare() | c.Cases():
                 return None
+            case c.SetOf() | c.Interval() | c.Fold() | c.Distance() | c.Call() | c.Status():
+                return None
+            case _:
+                assert_never(expr)
 
     def _keys(self, s: Store, indices: Sequence[c.Expr], keys: Sequence[tuple[int, ...]]) -> bool:
         columns = map(m.joined, zip(*keys, strict=True))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import permutations
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from ruleslawyer.bounds import masks as m
 from ruleslawyer.bounds.expressions import Valued
@@ -143,5 +143,9 @@ def _name(term: c.Expr) -> str:
                 for x, sign in zip(term.operands, term.signs, strict=True)
             )
             return " ".join(signed).removeprefix("+ ")
-        case _:
+        case c.Relaxed() | c.Lookup() | c.Not() | c.Logic() | c.Cases():
             return "…"
+        case c.SetOf() | c.Interval() | c.Member() | c.Distance() | c.Status():
+            return "…"
+        case _:
+            assert_never(term)

@@ -1,6 +1,7 @@
 """Which states can affect a goal, and through how many others."""
 
 from collections import defaultdict
+from typing import assert_never
 
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
@@ -65,3 +66,7 @@ class _Dependence:
                         self._calls[routine] = c.Local(ENDED.type, routine.name)
                         self.block(routine.body, {self._calls[routine]})
                     self.sources[self._calls[routine]] |= control | _inputs(*node.arguments)
+                case c.Note() | c.Halt() | c.Require() | c.Reorder():
+                    pass
+                case _:
+                    assert_never(node)
