@@ -174,7 +174,8 @@ class Explorer(Record):
         elif self.flags[node] == WON:
             registers.move_count = 0
         else:
-            player.serial += self.is_revisiting
+            if self.is_revisiting:
+                player.serial += 1
             self.flags[node] = player.look(not registers.relaxed)
             player.notice(0)
             if self.aim != NO_AIM and not self._weigh(node):
@@ -200,7 +201,8 @@ class Explorer(Record):
     def _unfold(self, node: int, move: int) -> None:
         player = self.player
         unfolding = self.unfolding
-        player.serial += self.is_revisiting
+        if self.is_revisiting:
+            player.serial += 1
         player.stand(self.origin, node)
         player.begin(registers.taken, 0)
         unfolding.reset()
