@@ -56,11 +56,16 @@ def suspicions(result):
     return [finding for finding in result.findings if finding.evidence == "position"]
 
 
-def test_a_position_that_a_hint_rules_out_is_no_suspicion_and_no_pass():
-    assert [found.rules for found in suspicions(checked(TALLY, ("z3",)))] == [("share",)]
-    hinted = checked(TALLY + "    hint always tally % 2 == 0\n", ("z3",))
-    assert not suspicions(hinted)
-    assert ("range", ("share",)) in [(check.kind, check.rules) for check in hinted.undecided]
+def test_a_position_that_the_hints_allow_is_a_suspicion():
+    result = checked(TALLY + "    hint always tally <= 800\n", ("z3",))
+    assert [found.rules for found in suspicions(result)] == [("share",)]
+
+
+@pytest.mark.parametrize("hint", ["", "    hint always tally % 2 == 0\n"], ids=["no hint", "ruled out"])
+def test_a_position_that_no_hint_allows_is_no_suspicion_and_no_pass(hint):
+    result = checked(TALLY + hint, ("z3",))
+    assert not suspicions(result)
+    assert ("range", ("share",)) in [(check.kind, check.rules) for check in result.undecided]
 
 
 def test_a_claim_is_suspected_only_with_a_move_that_breaks_it():
