@@ -19,6 +19,8 @@ def pytest_configure(config):
     config.add_cleanup(patch.undo)
     for name, value in _cache_variables(os.path.realpath(folder.name)).items():
         patch.setenv(name, value)
+    # Without bytecode, each subprocess would compile the checker again.
+    patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
 
 
 @pytest.fixture
