@@ -11,6 +11,7 @@ from ruleslawyer.api import typed
 from ruleslawyer.schedule.effort import ENGINES, Effort
 
 AT_FULL_SIZE = ("search", "z3")
+BRIEF = 0.05  # a scale for small games, since a search spends all its budget on what it cannot find
 
 
 def game(text, **options):
@@ -19,9 +20,10 @@ def game(text, **options):
         return load(path, **options)
 
 
-def checked(text, engines=ENGINES, only=None, **options):
+def checked(text, engines=ENGINES, only=None, scale=1, **options):
     rules = game(text, **options)
-    return check(rules.game, list(rules.saved.values()), Effort(workers=0, engines=engines), only)
+    effort = Effort(workers=0, engines=engines, scale=scale)
+    return check(rules.game, list(rules.saved.values()), effort, only)
 
 
 def answered(text, question, engines=ENGINES, scale=1, seed=0, **options):

@@ -2,8 +2,9 @@
 
 import pytest
 
-from inline import AT_FULL_SIZE, checked, cleared, faults
+from inline import AT_FULL_SIZE, BRIEF, checked, cleared, faults
 from ruleslawyer import RulesError
+from ruleslawyer.schedule.effort import LEVELS
 
 KEY = """
     state at: 0..30 = 0
@@ -24,7 +25,7 @@ KEY = """
 
 
 def test_a_soft_lock_at_full_size_is_played_proved_and_explained():
-    [lock] = checked(KEY, AT_FULL_SIZE).findings
+    [lock] = checked(KEY, AT_FULL_SIZE, scale=LEVELS["quick"]).findings
     assert (lock.kind, lock.rules, lock.evidence) == ("softlock", ("throw_in_well",), "played")
     assert [step.action for step in lock.line.steps].count("shout") == 0
     assert "dropped" in lock.message and not lock.notes
@@ -203,12 +204,8 @@ ALIKE = "(near == next_door) == (close == next_door)"
     ],
 )
 def test_readings_that_can_only_change_together_are_compared_together(assumption, found, engines):
-    assert (
-        faults(
-            checked(f"{TWO_CARDS}    assume {assumption}\n", engines, lambda check: check.kind == "wording")
-        )
-        == found
-    )
+    text = f"{TWO_CARDS}    assume {assumption}\n"
+    assert faults(checked(text, engines, lambda check: check.kind == "wording", BRIEF)) == found
 
 
 @pytest.mark.parametrize("engines", [("exhaustive",), ("z3",)])

@@ -15,7 +15,7 @@ from ruleslawyer import RulesError, load
 from ruleslawyer.analysis.ask import ask
 from ruleslawyer.analysis.check import check
 from ruleslawyer.api import typed
-from ruleslawyer.schedule.effort import ENGINES, Effort
+from ruleslawyer.schedule.effort import ENGINES, LEVELS, Effort
 
 HERE = Path(__file__).parent
 
@@ -40,7 +40,8 @@ def values(flags, wanted):
 
 
 def effort(flags):
-    return Effort(workers=0, engines=values(flags, "--engine") or ENGINES)
+    [level] = values(flags, "--effort") or ["normal"]
+    return Effort(workers=0, engines=values(flags, "--engine") or ENGINES, scale=LEVELS[level])
 
 
 def named(expected):

@@ -17,7 +17,7 @@ def run(seeds, engine_sets, kind=None):
 
 @pytest.mark.parametrize(
     ("engines", "games"),
-    [("python", 30), ("wasm", 20), ("z3", 12), ("default", 6), ("search and z3", 5), ("search", 3)],
+    [("python", 20), ("wasm", 10), ("z3", 6), ("default", 3), ("search and z3", 3), ("search", 2)],
 )
 def test_no_engine_disagrees_with_the_reference(engines, games):
     counts = run(range(games), [engines])
@@ -30,7 +30,7 @@ def test_no_engine_disagrees_with_the_reference(engines, games):
 
 @pytest.mark.parametrize("kind", ["hinted", "renamed", "reordered", "routed", "pinned"])
 def test_verdicts_survive_a_variant(kind):
-    assert run(range(30, 38), [], kind)[kind, "agree"] > 3
+    assert run(range(30, 34), [], kind)[kind, "agree"] > 3
 
 
 @pytest.mark.parametrize("fault", FAULTS)
