@@ -40,7 +40,9 @@ class Plan(Agenda):
             self.add(23, "proving wins", 2, make, start, partial(self.wants, UNWINNABLE))
         last = self._proving(60, self.faults, done, 2 * ceil(self.scale) if is_heavy else None)
         if "exhaustive" in engines and not is_alone:
-            last += self._exhaustive(65, _EVERYTHING if glances else _GLANCE, first + done)
+            last += self._exhaustive(
+                65, _EVERYTHING if glances else _GLANCE, first + done + (last if glances else [])
+            )
         if "search" in engines:
             self._hunting(70, 4, 1, self.faults, last or done, 1)
         if not is_heavy or self.scale > 1:  # in a legend, induction hardly ever shows that a rule is dead

@@ -105,8 +105,6 @@ class Atoms:
         if small is FALSE:
             return TOO_LARGE if TOO_LARGE in ways else FALSE
         options = sorted(disjuncts(small), key=self._doubt)
-        first = set(t.conjuncts(options[0]))
-        options[1:] = [way for way in options[1:] if not first.issubset(t.conjuncts(way))]
         least = self._doubt(options[0])
         if len(options) > _MOST_ALIKE and self._doubt(options[_MOST_ALIKE]) < least + 0.5:
             return TOO_LARGE

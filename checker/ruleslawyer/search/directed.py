@@ -13,7 +13,7 @@ from ruleslawyer.search.atoms import UP, Atoms
 from ruleslawyer.search.beam import Beam, Layers
 from ruleslawyer.search.formulas import ROOM
 from ruleslawyer.search.heuristic import UNIT, Weights, heuristic
-from ruleslawyer.search.landmarks import MET, Landmarks
+from ruleslawyer.search.landmarks import IMPOSSIBLE, MET, Landmark, Landmarks, branches
 from ruleslawyer.search.operators import Operators
 from ruleslawyer.search.regression import Regression
 from ruleslawyer.search.statistics import Statistics
@@ -99,6 +99,11 @@ class Directed:
             cell: caution * rng.random() * (10 if way == UP else -10) / (cell.high - cell.low)
             for cell, way in self._dangers.items()
         }
+        ways = [
+            x
+            for x in branches(self._landmarks.goal)
+            if not isinstance(x, Landmark) or x.ways is not IMPOSSIBLE
+        ]
         kinds = {
             x: self._regression.atoms.cells[t.variables(x.holds)[0]].variable
             for x in self._landmarks.resources
@@ -112,6 +117,7 @@ class Directed:
             rng.choice((0, 0.2, 0.5, 1)),
             rng.choice((0.2, 0.5, 1)),
             day,
+            rng.choice(ways) if ways and rng.random() < 0.6 else None,
             rng.choice((0, 0, 0.3, 1)),
             rng.getrandbits(32),
         )

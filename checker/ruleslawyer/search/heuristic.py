@@ -41,6 +41,7 @@ class Weights:
     company: float = 0  # what the ways to a fact count for that are not the best
     dread: float = 1  # how much of the worst a fight is taken to cost before it has begun
     day: Term = t.FALSE
+    branch: Need | None = None  # of the goal, if only one is aimed at
     noise: float = 0
     seed: int = 0
 
@@ -63,7 +64,7 @@ class _CostWriter(TermWriter):
         self._stores = set(landmarks.resources)
         self._ceilings: dict[Need, float] = {}
         self._once, self._sweep = list[str](), list[str]()
-        total = [self._cost(landmarks.goal)]
+        total = [self._cost(weights.branch or landmarks.goal)]
         total += [
             f"{self._cost(x)} f64.const {w / self._rates(x)[0]} f64.mul f64.add"
             for x, w in weights.resources.items()

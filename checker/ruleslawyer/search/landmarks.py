@@ -84,6 +84,11 @@ def urgencies(wanted: dict[Need, float]) -> dict[Need, float]:
     return found
 
 
+def branches(goal: Need) -> list[Need]:
+    """The different ways to it. One that looks dearer may be the only one that works."""
+    return goal.parts if isinstance(goal, Junction) and not goal.is_and else []
+
+
 def passed_on(landmark: Landmark) -> float:
     """What play often meets by itself needs less of a plan."""
     return landmark.weight * (1 - min(0.9, 3 * landmark.share))

@@ -13,6 +13,7 @@ from ruleslawyer.search.landmarks import (
     Landmark,
     Landmarks,
     Need,
+    branches,
     passed_on,
     urgencies,
 )
@@ -25,6 +26,7 @@ _MOST_TERMS = 2000  # that a search has to work out for each position, with the 
 _AT_ONCE = 6  # landmarks that are regressed before the urgencies are worked out anew
 _MOST_MILESTONES = 24
 _MOST_DANGERS = 8
+_FOR_BRANCHES = 0.3
 _FOR_RESOURCES = 0.1  # of the urgency of what they are for
 
 
@@ -46,7 +48,7 @@ class Regression:
         self.allow(1)
         root = graph.need(self.atoms.simplified(self.grounder.grounded(goal), is_goal=True))
         while True:
-            urgent = urgencies({root: 1, **graph.resources})
+            urgent = urgencies({root: 1, **dict.fromkeys(branches(root), _FOR_BRANCHES), **graph.resources})
             ranked = sorted(graph.every, key=lambda one: -urgent.get(one, 0) * passed_on(one))
             waiting = [one for one in ranked if one.ways is None and one.is_hard and one in urgent]
             if not waiting or self.work > limit or graph.size > _MOST_TERMS:
