@@ -12,6 +12,7 @@ from ruleslawyer.model.game import Question
 from ruleslawyer.model.parts import SOFTLOCK, UNWINNABLE, Check
 from ruleslawyer.schedule.pool import Job
 from ruleslawyer.schedule.queue import Task
+from ruleslawyer.search.guide import Guide
 from ruleslawyer.witness.validate import REREADINGS
 
 _GLANCE, _EVERYTHING = 0.3, 20  # of work, for exhaustive play
@@ -32,21 +33,29 @@ class Plan(Agenda):
         screened, proved = self._screening(start) if "z3" in engines else ([], [])
         if self.memory.is_warm:  # what is left after the old proofs is what the edit has touched
             start += proved + self._proving(30, self._cleared_before, proved)
-        done = start + proved
+        done, hunts = start + proved, Tasks()
         if "search" in engines:
             done += self._searching(start, screened, proved)
+            hunts = [] if self._is_led else self._hunting(50, 4, 0.4, self.wanted, done, 4)
         elif "z3" in engines:
             make = partial(job, "wins.seek_wins", engines, (), (), 0, self.scale)
             self.add(23, "proving wins", 2, make, start, partial(self.wants, UNWINNABLE))
-        last = self._proving(60, self.faults, done, 2 * ceil(self.scale) if is_heavy else None)
+        last = self._proving(
+            60, self.faults, done + ([] if is_heavy else hunts), 2 * ceil(self.scale) if is_heavy else None
+        )
         if "exhaustive" in engines and not is_alone:
             last += self._exhaustive(
                 65, _EVERYTHING if glances else _GLANCE, first + done + (last if glances else [])
             )
-        if "search" in engines:
-            self._hunting(70, 4, 1, self.faults, last or done, 1)
+        if hunts:
+            self._hunting(70, 4, 1, self.faults, done + (hunts if is_heavy else last), 1)
         if not is_heavy or self.scale > 1:  # in a legend, induction hardly ever shows that a rule is dead
-            self._proving(80, self.unfired, done)
+            self._proving(80, self.unfired, done + hunts)
+
+    @property
+    def _is_led(self) -> bool:
+        """Whether hints name a legend's deep situations. Z3 is then likelier than a hunt to settle the rest."""
+        return self.game.is_heavy and bool(self.game.hinted("visit"))
 
     def _cleared_before(self) -> list[Check]:
         return [check for check in self.local() if check in self.memory.proved]
@@ -160,15 +169,15 @@ class Plan(Agenda):
         for place, hint in enumerate(self.game.hints):
             if hint.kind in ("visit", "hopeless"):
                 tasks += self._visiting(place, after)
-        tasks = [self._walking(36, 3, tasks + wins, self.wanted)]
-        is_led = bool(self.game.hinted("visit"))  # then Z3 is likelier than a hunt to settle what is left
-        tasks = self._hunting(37, 2, 0.3, self.faults, tasks + (proved if is_led else screened), 6)
-        tasks = self._hunting(38, 2, 0.2, self.unfired, tasks, 10)
+        walked = [self._walking(36, 3, tasks + wins, self.wanted)]
+        is_led = self._is_led
+        tasks = self._hunting(
+            42 if is_led else 37, 2, 0.3, self.faults, walked + (proved if is_led else screened), 6
+        )
+        tasks = self._hunting(43 if is_led else 38, 2, 0.2, self.unfired, tasks, 10)
         self._locking(wins if is_led else list(tasks))
-        tasks.append(self._walking(39, 4, tasks, lambda: self.wanted() if self.learnt.reached else []))
-        if "z3" in self.engines:
-            tasks += self._inferring(proved + tasks)
-        return tasks + self._hunting(50, 4, 0.4, self.wanted, tasks, 4)
+        inferred = self._inferring(proved + (walked if is_led else tasks)) if "z3" in self.engines else []
+        return [*inferred, self._walking(39, 4, tasks, lambda: self.wanted() if self.learnt.reached else [])]
 
     def _walking(self, rank: float, seed: int, after: Tasks, checks: Callable[[], list[Check]]) -> Task[News]:
         def make() -> Job[News]:
@@ -182,6 +191,7 @@ class Plan(Agenda):
     def _winning(self, after: Tasks) -> Tasks:
         """A win settles `unwinnable` for some settings, and leads past most of what lies deep in a game."""
         is_heavy, seeds = self.game.is_heavy, count()
+        is_led = Guide.to(self.game, self.game.won).is_leading(self.game)
 
         def seek(rank: float, level: float, after: Tasks) -> Task[News]:
             def make(seed: int) -> Job[News]:
@@ -208,7 +218,7 @@ class Plan(Agenda):
             tasks.append(seek(35, 1.5, tasks))
         tasks.append(early := self.add(35, doing, 3, lambda: bound() if is_open(False) else None, tasks))
         self.add(72, doing, 3, lambda: bound() if is_open(True) else None, [early])
-        return tasks + [seek(35, 3, [early]) for _ in range(2 if is_heavy else 0)]
+        return tasks + [seek(35, 3, [early]) for _ in range(2 if is_heavy and not is_led else 0)]
 
     def _seeks_locks(self, picks_settings: bool = False) -> bool:
         may_be_won = picks_settings or UNWINNABLE not in self.ledger.found
