@@ -40,8 +40,10 @@ class Plan(Agenda):
         elif "z3" in engines:
             make = partial(job, "wins.seek_wins", engines, (), (), 0, self.scale)
             self.add(23, "proving wins", 2, make, start, partial(self.wants, UNWINNABLE))
-        last = self._proving(
-            60, self.faults, done + ([] if is_heavy else hunts), 2 * ceil(self.scale) if is_heavy else None
+        last = (
+            self._proving(60, self._provable, done, ceil(self.scale))
+            if is_heavy
+            else self._proving(60, self.faults, done + hunts)
         )
         if "exhaustive" in engines and not is_alone:
             last += self._exhaustive(
@@ -56,6 +58,10 @@ class Plan(Agenda):
     def _is_led(self) -> bool:
         """Whether hints name a legend's deep situations. Z3 is then likelier than a hunt to settle the rest."""
         return self.game.is_heavy and bool(self.game.hinted("visit"))
+
+    def _provable(self) -> list[Check]:
+        """In a legend. Induction over two readings at once is too dear there."""
+        return [check for check in self.faults() if check.kind not in REREADINGS]
 
     def _cleared_before(self) -> list[Check]:
         return [check for check in self.local() if check in self.memory.proved]

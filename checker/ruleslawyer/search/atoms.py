@@ -18,6 +18,7 @@ TOO_LARGE = t.variable("too large", range(2))  # stands for what would cost too 
 UP, DOWN, ANYWHERE = "up", "down", "anywhere"
 LARGEST_ATOM = 250  # terms
 _MOST_WAYS, _MOST_ALIKE = 8, 50  # to one fact: that are kept, and from which on none is
+_DEEPEST, _MOST_PARTS, _HEAVY = 9, 3000, 5000  # of one condition; the last is in terms
 _FAR_FETCHED = 4  # facts more than the likeliest way needs
 _JUMPINESS = 60
 _MANY_ACTIONS = _MANY_STORES = 8
@@ -48,34 +49,43 @@ class Atoms:
         self._routine = self._cells_of(_much_asked(game)) - self._boards.keys()
         self._routine -= {x for x in self.counters if self.cells[x].key}
         self._restless = self._cells_of(_much_written(game))
-        self.known: dict[Term, Term] = {}  # as simplified
+        self.known: dict[tuple[Term, bool], Term] = {}  # as simplified
+        self._limit = 0
         self._doubts: dict[Term, float] = {}
 
     def _cells_of(self, variables: set[Variable]) -> set[Term]:
         return {x for x, cell in self.cells.items() if cell.variable in variables}
 
-    def simplified(self, term: Term, is_goal: bool = False) -> Term:
+    def simplified(self, term: Term, is_goal: bool = False, depth: int = 0) -> Term:
         """Without the facts that take care of themselves, and with the likeliest of many ways alone."""
-        if is_goal:
-            return self._simplified(term, True)
-        if term not in self.known:
-            self.known[term] = self._simplified(term, False)
-        return self.known[term]
-
-    def _simplified(self, term: Term, is_goal: bool) -> Term:
         if term.op == "const" or term is TOO_LARGE:
             return term
+        if (term, is_goal) not in self.known:
+            if not depth:
+                self._limit = len(self.known) + _MOST_PARTS
+            if depth > _DEEPEST or len(self.known) > self._limit:
+                return TOO_LARGE
+            self.known[term, is_goal] = self._simplified(term, is_goal, depth + 1)
+        return self.known[term, is_goal]
+
+    def _simplified(self, term: Term, is_goal: bool, depth: int) -> Term:
         if len(parts := t.conjuncts(term)) > 1:
             values, done = {x.args[0]: x.args[1] for x in parts if is_setting(x)}, dict[Term, Term]()
-            parts = [part if is_setting(part) else given(part, values, done) for part in parts]
-            return t.and_(*(self.simplified(part, is_goal) for part in parts))
+            parts = [x if is_setting(x) or x.weight > _HEAVY else given(x, values, done) for x in parts]
+            return t.and_(
+                *(self.simplified(x, is_goal, depth) for x in sorted(parts, key=lambda x: x.weight))
+            )
         if len(parts := disjuncts(term)) > 1:
-            return self._likeliest([self.simplified(part, is_goal) for part in parts])
+            return self._likeliest(
+                [self.simplified(x, is_goal, depth) for x in sorted(parts, key=lambda x: x.weight)]
+            )
         if t.size([term], LARGEST_ATOM) == LARGEST_ATOM:
             return TOO_LARGE
         if (cases := _as_cases(term)) is not None:
-            return self.simplified(cases, is_goal)
-        return term if is_goal or self._needs_a_plan(term) else TRUE
+            return self.simplified(cases, is_goal, depth)
+        if is_goal and not self._routine.issuperset(t.variables(term)):
+            return term
+        return term if self._needs_a_plan(term) else TRUE
 
     def _needs_a_plan(self, atom: Term) -> bool:
         landmark, cells = self.landmark(atom), t.variables(atom)

@@ -9,16 +9,18 @@ from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.terms import FALSE, TRUE, Term
 
 _MOST_VALUES, _MOST_CASES = 100, 400  # of one choice and of all together, up to which they are told apart
+_LARGEST_PART = 3000  # terms
 
 
 class Grounder:
     """`known` are the variables that a position gives a value. `pins` are those that never change."""
 
     def __init__(self, known: Collection[Term], pins: dict[Term, Term]) -> None:
-        self._relaxation, self._pins = Relaxation(known), pins
+        self._relaxation, self._pins = Relaxation({*known, TOO_LARGE}), pins
         self._done: dict[object, dict[Term, Term]] = {}
         self._put_in = 0  # terms rewritten
         self.limit = 0  # the work from which on a condition is given up
+        self._is_large: dict[Term, bool] = {}
         self._choices: dict[Term, frozenset[Term]] = {}
 
     @property
@@ -31,7 +33,18 @@ class Grounder:
         """The `value` has to pass the `test` too. That is put once the choices that it rests on are made."""
         done = self._done.setdefault("pins", {})
         ways, value = disjuncts(given(condition, self._pins, done)), given(value, self._pins, done)
-        return t.or_(*(self._cases(way, value, test, _MOST_CASES) for way in ways))
+        ways.sort(key=lambda way: way.weight)
+        return t.or_(*(self._cases(self._trimmed(way), value, test, _MOST_CASES) for way in ways))
+
+    def _trimmed(self, condition: Term) -> Term:
+        if self.work > self.limit:
+            return TOO_LARGE
+        parts = t.conjuncts(condition)
+        for part in (part for part in parts if part not in self._is_large):
+            self._is_large[part] = (
+                part.weight >= _LARGEST_PART and t.size([part], _LARGEST_PART) == _LARGEST_PART
+            )
+        return t.and_(*(TOO_LARGE if self._is_large[part] else part for part in parts))
 
     def _cases(self, condition: Term, value: Term, test: Callable[[Term], Term] | None, most: int) -> Term:
         if condition is FALSE:

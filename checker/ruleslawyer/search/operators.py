@@ -30,7 +30,7 @@ _SMALL = 20  # terms
 _MOST_MOVES = 64  # of one action, up to which each is asked to be closed
 
 
-class Write(NamedTuple):
+class Effect(NamedTuple):
     condition: Term
     indices: Sequence[Term]
     value: Term
@@ -57,7 +57,7 @@ class Operators:
                 sketch.run(action.routine.body)
         return self._sketches[action]
 
-    def writes(self, variable: Variable) -> Iterator[Write]:
+    def writes(self, variable: Variable) -> Iterator[Effect]:
         for action in self.game.actions:
             found = effects(action)
             if variable in found.writes or found.ends and variable is self.game.states[0]:
@@ -108,7 +108,7 @@ class Operators:
 class _Sketch(Executor):
     def __init__(self, system: System) -> None:
         super().__init__(system.executor(system.cells).store, (), _FUEL)
-        self.written: dict[Variable, list[Write]] = defaultdict(list)
+        self.written: dict[Variable, list[Effect]] = defaultdict(list)
         self.thresholds: set[Term] = set()
         self._changed: set[Term] = set()
         self._game, self._position, self._choices = system.game, dict(self.store), 0
@@ -128,34 +128,42 @@ class _Sketch(Executor):
         self.mark(Check(kind, self.site), condition)
 
     def value(self, expr: c.Expr) -> Term:
-        ended = self._position[self._game.states[0]][0]
-        match expr:
-            case c.Distance():
-                return self.oracle(expr, v.codes(expr.type))
-            case c.Read(variable=variable) if variable.is_parameter:
-                self.mark(Check("wording", variable.site))
-            case c.Compare(left=c.Status(), operator="==", right=c.Const(value=c.PLAYING)):
+        if isinstance(expr, c.Distance):
+            return self.oracle(expr, v.codes(expr.type))
+        if isinstance(expr, c.Read) and expr.variable.is_parameter:
+            self.mark(Check("wording", expr.variable.site))
+        if isinstance(expr, c.Compare) and isinstance(expr.left, c.Status) and expr.operator == "==":
+            for status, rules in ((c.WON, self._game.wins), (c.LOST, self._game.losses)):
+                if build.is_const(expr.right, status):
+                    is_written = any(effects(action).ends for action in self._game.actions)
+                    ended = t.eq(self._position[self._game.states[0]][0], t.const(status))
+                    return t.or_(*map(self.value, rules), ended if is_written else FALSE)
+            if build.is_const(expr.right, c.PLAYING):
                 return TRUE
-            case c.Compare(left=c.Status(), operator="==", right=c.Const(value=c.LOST)):
-                return t.or_(*map(self.value, self._game.losses), t.eq(ended, t.const(c.LOST)))
-            case c.Compare(left=c.Status(), operator="==", right=c.Const(value=c.WON)):
-                is_written = any(effects(action).ends for action in self._game.actions)
-                by_move = t.eq(ended, t.const(c.WON)) if is_written else FALSE
-                return t.or_(self.value(build.either(*self._game.wins)), by_move)
         return super().value(expr)
 
+    def _logic(self, expr: c.Logic) -> Term:
+        """Each part is reached only past those before it, which tells where a reading comes into play."""
+        is_and, parts = expr.operator == "and", list[Term]()
+        join = t.and_ if is_and else t.or_
+        for operand in expr.operands:
+            if (going := join(*parts) if is_and else t.not_(join(*parts))) is not FALSE:
+                parts.append(self.under(going, partial(self.value, operand)))
+        return join(*parts)
+
     def _statement(self, node: c.Statement) -> None:
-        match node:
-            case c.Assign(target=target):
-                value, variable = self.any(node.value, target.type), target.variable
-                indices = list(map(self.value, target.indices))
-                self.written[variable].append(Write(self.path, indices, value))
-                if all(index.op == "const" for index in indices):
-                    super()._statement(node)
-            case c.End():
-                self.written[self._game.states[0]].append(Write(self.path, (), t.const(node.status)))
-            case _:
-                super()._statement(node)
+        if isinstance(node, c.End):
+            self.written[self._game.states[0]].append(Effect(self.path, (), t.const(node.status)))
+            return
+        if isinstance(node, c.Assign):
+            value, indices = (
+                self.any(node.value, node.target.type),
+                list(map(self.value, node.target.indices)),
+            )
+            self.written[node.target.variable].append(Effect(self.path, indices, value))
+            if any(index.op != "const" for index in indices):
+                return
+        super()._statement(node)
 
     def _fork(
         self, condition: Term, then: Callable[[], object], otherwise: Callable[[], object] = tuple
