@@ -1,6 +1,6 @@
 """Injects faults into the built-in games, with their errata applied, and counts those that `check` catches.
 
-python benchmarks/mutants.py [--sample main|held-out] [--only PATTERN] [--in-full] [--keep FILE] [--diffs]
+python benchmarks/mutants.py [--sample main|held-out] [--no-hints] [--faulty] [--only PATTERN] [--in-full]
 """
 
 import argparse
@@ -9,6 +9,7 @@ import re
 import sys
 from collections import Counter
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import ruleslawyer
@@ -23,17 +24,17 @@ _BRIEF = 6  # seconds, for a mutant that is labelled as holding no fault
 
 
 def tried(
-    mutants: list[Mutant], known: dict[str, Label], in_full: bool, keep: Path | None
+    mutants: list[Mutant], known: dict[str, Label], in_full: bool, keep: Path | None, hints: bool
 ) -> dict[str, Trial]:
     """Each game comes first as it is. With `keep`, a run that was cut off goes on where it stopped."""
     kept = map(json.loads, keep.read_text("utf-8").splitlines()) if keep and keep.exists() else ()
     trials = {entry.pop("name"): Trial(**entry) for entry in kept}
     games = dict.fromkeys(mutant.game for mutant in mutants)
-    loaders = {game: lambda game=game: ruleslawyer.load(game, errata="all") for game in games}
+    loaders = {game: partial(ruleslawyer.load, game, errata="all") for game in games}
     for name, load in (loaders | {mutant.name: mutant.load for mutant in mutants}).items():
         if name not in trials:
             is_brief = not in_full and name in known and known[name].label in CLEAN
-            trials[name] = trial(load(), _BRIEF if is_brief else None)
+            trials[name] = trial(load(hints=hints), _BRIEF if is_brief else None)
             print(name, trials[name].seconds, *trials[name].faults[:1], file=sys.stderr)
             if keep:
                 with keep.open("a", encoding="utf-8") as file:
@@ -69,6 +70,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--sample", choices=SAMPLES, default="main")
     parser.add_argument("--only", metavar="PATTERN", default="", help="the mutants whose names match")
+    parser.add_argument("--no-hints", action="store_true", help="ignore the games' hints")
+    parser.add_argument("--faulty", action="store_true", help="only the mutants that are labelled so")
     parser.add_argument("--in-full", action="store_true", help="give every mutant the default timeout")
     parser.add_argument("--keep", metavar="FILE", type=Path, help="record the runs, and reuse those recorded")
     parser.add_argument("--diffs", action="store_true", help="print the edits, and run nothing")
@@ -78,10 +81,16 @@ def main() -> int:
     known = labels()
     every = (mutant for game in GAMES for mutant in sample(game, SAMPLES[options.sample], known))
     mutants = [mutant for mutant in every if re.search(options.only, mutant.name)]
+    if options.faulty:
+        mutants = [one for one in mutants if known[one.name].label not in CLEAN]
     if options.diffs:
         print(*(f"=== {mutant.name}\n{mutant.diff}\n" for mutant in mutants), sep="\n")
         return 0
-    return 0 if report(mutants, known, tried(mutants, known, options.in_full, options.keep)) else 1
+    return (
+        0
+        if report(mutants, known, tried(mutants, known, options.in_full, options.keep, not options.no_hints))
+        else 1
+    )
 
 
 if __name__ == "__main__":

@@ -49,9 +49,9 @@ class Mutant:
         main.write_text(re.sub(r'import "(andor/\w+)"', r'import "../\1.rules"', text), "utf-8")
         return main
 
-    def load(self) -> ruleslawyer.Rules:
+    def load(self, hints: bool = True) -> ruleslawyer.Rules:
         with TemporaryDirectory() as folder:
-            return ruleslawyer.load(self.write(Path(folder)), errata="all")
+            return ruleslawyer.load(self.write(Path(folder)), errata="all", hints=hints)
 
 
 def in_force(game: str) -> list[Declaration]:

@@ -52,7 +52,7 @@ def test_a_worker_keeps_its_jobs_off_standard_input(game):
 
 
 def test_a_worker_that_dies_leaves_its_checks_undecided(game, monkeypatch):
-    monkeypatch.setattr(plan, "_job", lambda *_: worker_jobs.die)
+    monkeypatch.setattr(plan, "job", lambda *_: worker_jobs.die)
     result = check(game, [], Effort(workers=1, engines=("exhaustive",)))
     assert (result.findings, result.cleared, result.exit_status) == ((), (), 3)
     assert len(result.undecided) == len(game.checks) > 0

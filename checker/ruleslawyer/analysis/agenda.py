@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from math import ceil
@@ -30,10 +31,8 @@ def job(name: str, *arguments: object) -> Job[News]:
 
 def _run(name: str, arguments: Sequence[object], bench: Bench) -> Iterator[News]:
     module, function = name.split(".")
-    try:
+    with suppress(Unsupported):  # the game is past what a search can hold, so the other engines have to do
         yield from getattr(import_module(f"ruleslawyer.analysis.{module}"), function)(*arguments, bench)
-    except Unsupported:
-        pass  # the game is past what a search can hold, so the other engines have to do
     yield Stored(bench.answers.drained())
 
 

@@ -29,7 +29,7 @@ def hunt(
     work: float,
     bench: Bench,
 ) -> Iterator[Verdict | Learnt]:
-    """Any of the `checks` may be met on the way. Each hunt may set out from where those before it have got."""
+    """Any of the `checks` may be met on the way. A hunt may set out from where earlier ones have got."""
     with bench.arena(Guide(), work, Random(seed)) as arena, suppress(OverBudget):
         tester = Tester(bench, arena, checks, known)
         tester.deal()

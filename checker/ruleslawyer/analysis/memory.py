@@ -1,4 +1,4 @@
-"""What `check` keeps of one run for the next: witnesses by name, Z3's answers, and which searches were in vain."""
+"""What `check` keeps of one run for the next: witnesses, Z3's answers, and which searches failed."""
 
 from contextlib import suppress
 from typing import Any

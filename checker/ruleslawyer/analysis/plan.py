@@ -56,7 +56,7 @@ class Plan(Agenda):
 
     @property
     def _is_led(self) -> bool:
-        """Whether hints name a legend's deep situations. Z3 is then likelier than a hunt to settle the rest."""
+        """Whether hints name a legend's deep situations. Z3 then settles more of the rest than hunts do."""
         return self.game.is_heavy and bool(self.game.hinted("visit"))
 
     def _provable(self) -> list[Check]:

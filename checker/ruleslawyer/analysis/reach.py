@@ -188,7 +188,7 @@ class Reach:
         return _Searched()
 
     def _some_venues(self, arena: Arena, cube: Cube) -> list[int]:
-        """The plainest, and some that differ in their single options, under which alone there may be a win."""
+        """The plainest settings and some with other options, since only those may have a win."""
         bench, found = self.bench, dict[tuple[object, ...], int]()
         cells = bench.game.parameter_cells
         options = [n for n, cell in enumerate(cells) if cell.variable.role == "option" and not cell.key]

@@ -103,7 +103,7 @@ class Atoms:
         return any(atom in self.operators.thresholds(cell.variable) for cell in cells)
 
     def is_store(self, cell: Term) -> bool:
-        """Whether what is laid in keeps. A count that mostly stands at nothing, and is put back there, does not."""
+        """Whether what is laid in keeps. A count that is wiped, and mostly at nothing, does not."""
         variable, empty = self.cells[cell].variable, t.const(cell.low)
         if cell not in self.counters or variable.role != "state":
             return False

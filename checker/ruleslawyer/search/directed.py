@@ -1,4 +1,4 @@
-"""Searching for a position that meets a goal: by the file's hints if they show the way, and else by the rules."""
+"""Searching for a position that meets a goal: by the file's hints, or by landmarks from the rules."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -9,14 +9,15 @@ from ruleslawyer.execute.wasm.transfer import unpacked
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Settings
 from ruleslawyer.search.arena import Arena
-from ruleslawyer.search.atoms import UP, Atoms
+from ruleslawyer.search.atoms import Atoms
 from ruleslawyer.search.beam import Beam, Layers
 from ruleslawyer.search.formulas import ROOM
-from ruleslawyer.search.heuristic import UNIT, Weights, heuristic
-from ruleslawyer.search.landmarks import IMPOSSIBLE, MET, Landmark, Landmarks, branches
+from ruleslawyer.search.heuristic import UNIT, heuristic
+from ruleslawyer.search.landmarks import MET, Landmarks
 from ruleslawyer.search.operators import Operators
 from ruleslawyer.search.regression import Regression
 from ruleslawyer.search.statistics import Statistics
+from ruleslawyer.search.weights import Weights, drawn
 from ruleslawyer.search.width import Width
 from ruleslawyer.symbolic import terms as t
 
@@ -32,7 +33,7 @@ _COMPILING_WORK = 3e-5  # and for each landmark
 
 
 class Directed:
-    """Searches in one arena, one after another. `heard` is called between batches, and says whether to go on."""
+    """Searches in one arena, one after another. Between batches, `heard` says whether to go on."""
 
     def __init__(self, arena: Arena, operators: Operators, heard: Callable[[], bool] = lambda: True) -> None:
         self.arena, self.operators, self.system, self.heard = arena, operators, operators.system, heard
@@ -46,7 +47,7 @@ class Directed:
         self._steer(Weights())
 
     def aim(self, goal: t.Term, nodes: Sequence[int], settings: Settings | None = None) -> None:
-        """Derives the landmarks. It learns from play near the `nodes` at first, and anew for any `settings`."""
+        """Derives the landmarks. It samples play near the `nodes` at first, and anew for any `settings`."""
         self._goal, self._settings = goal, settings
         if self._regression is None or settings is not None:
             self._learn(nodes)
@@ -84,43 +85,8 @@ class Directed:
         arena.machine.budget.left -= 0.003 + _COMPILING_WORK * len(self._landmarks.every)
 
     def _weights(self, number: int) -> Weights:
-        """The first tries go straight for the goal. Later ones mind the time and lay in stores, more or less."""
-        rng = self.arena.rng
-        if self._regression is None:
-            return Weights()
-        statistics, cells = self._regression.atoms.statistics, self.system.cells
-        ticking = [*self._dangers, *(cells[n] for n in self.system.game.clock_cells)]
-        days = [x for x in ticking if min(ways := statistics.rises_and_falls(x)) == 0 and max(ways) > 0]
-        day = rng.choice(days) if days and number % 3 else t.FALSE
-        if number < 2:
-            return Weights(day=day)
-        caution, thrift = rng.choice((0, 1, 3, 10)), rng.choice((0, 1, 3, 6))
-        clocks = {
-            cell: caution * rng.random() * (10 if way == UP else -10) / (cell.high - cell.low)
-            for cell, way in self._dangers.items()
-        }
-        ways = [
-            x
-            for x in branches(self._landmarks.goal)
-            if not isinstance(x, Landmark) or x.ways is not IMPOSSIBLE
-        ]
-        kinds = {
-            x: self._regression.atoms.cells[t.variables(x.holds)[0]].variable
-            for x in self._landmarks.resources
-        }
-        worths = {kind: thrift * rng.choice((0, 0.3, 1)) for kind in dict.fromkeys(kinds.values())}
-        resources = {one: worths[kind] for one, kind in kinds.items() if worths[kind]}
-        return Weights(
-            clocks,
-            resources,
-            rng.choice((0, 0.05, 0.15, 0.3)),
-            rng.choice((0, 0.2, 0.5, 1)),
-            rng.choice((0.2, 0.5, 1)),
-            day,
-            rng.choice(ways) if ways and rng.random() < 0.6 else None,
-            rng.choice((0, 0, 0.3, 1)),
-            rng.getrandbits(32),
-        )
+        assert self._regression
+        return drawn(number, self._regression.atoms, self._landmarks, self._dangers, self.arena.rng)
 
     @cached_property
     def _layers(self) -> Layers:
@@ -140,7 +106,7 @@ class Directed:
     ) -> None:
         """Ever longer tries with other weights. Every other one may also set out from the best earlier lines.
 
-        Now and then the landmarks are derived anew, from other samples. `tried` gets the best node of each try.
+        Now and then it aims anew, from other samples. `tried` gets the best node of each try.
         """
         arena, limit, self.best = self.arena, self.arena.limit(work), []
         lines, aims, aimed_at, own = list[range](), 1, arena.left, 0
@@ -148,8 +114,9 @@ class Directed:
             if not arena.goes_on(limit) or not self.heard():
                 return
             earlier = [node for line in lines[-_LINES_KEPT:] for node in line]
-            if own >= _FEWEST_TRIES and aimed_at - arena.left > _PATIENCE * self._aiming < arena.left - limit:
-                self._learn(earlier or roots if aims % 2 else roots)
+            is_due = min(aimed_at - arena.left, arena.left - limit) > _PATIENCE * self._aiming
+            if own >= _FEWEST_TRIES and is_due:
+                self._learn(earlier if earlier and aims % 2 else roots)
                 self._regress()
                 aims, aimed_at, own = aims + 1, arena.left, 0
             if number:
@@ -178,7 +145,7 @@ class Directed:
         return max(beam.best.values(), default=(0, roots[0]))[1]
 
     def by_hints(self, roots: Iterable[int], work: float, passes: float = float("inf")) -> int:
-        """Gives a beam from each root one pass, for part of the work, and the best the rest. Gives its root."""
+        """A beam from each root gets one pass, and the best gets the work that is left. Gives its root."""
         arena, tried = self.arena, list[Beam]()
         heats, limit = arena.limit(_HEATS * work), arena.limit(work)
         self._layers.uses_hints = 1

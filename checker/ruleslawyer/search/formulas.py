@@ -33,9 +33,8 @@ class TermWriter(ModuleWriter):
                 self._names[term] = term.low
             else:
                 local = self.function.temporary()
-                self.lines.append(
-                    f"{self._value(term, [pushed(self._names[x]) for x in term.args], local)} local.set {local}"
-                )
+                args = [pushed(self._names[arg]) for arg in term.args]
+                self.lines.append(f"{self._value(term, args, local)} local.set {local}")
                 self._names[term] = f"local.get {local}"
         return self._names[root]
 

@@ -1,6 +1,5 @@
 """How far a position is from a goal: the landmarks' costs added up (as in h-add), as a WebAssembly module."""
 
-from dataclasses import dataclass, field
 from random import Random
 
 import wasmtime
@@ -12,6 +11,7 @@ from ruleslawyer.execute.wasm.text import pushed
 from ruleslawyer.ir.layout import Layout
 from ruleslawyer.search.formulas import TermWriter
 from ruleslawyer.search.landmarks import EASY, MET, UNKNOWN, Junction, Landmark, Landmarks, Need
+from ruleslawyer.search.weights import Weights
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.steps import System
 from ruleslawyer.symbolic.terms import Term
@@ -21,29 +21,14 @@ _NEVER = 1e4  # the cost of what no move can bring about
 _UNPLANNED = 40.0  # that of a hard fact which has not been regressed
 _STEP = 0.5  # across a board
 _WALK = 7.0  # more than most walks cost
-_MOST_DEEDS = 6
-_STRIDE = 2.0
+_MOST_DEEDS = 6  # beyond which a number is an amount
+_STRIDE = 2.0  # for one of an amount
 _DEAREST = 200.0  # that one step of a number is taken to cost
 _DEAR = 40.0  # beyond which a way that is not the best counts no more
-_MOST_COMPANY = 4
+_MOST_COMPANY = 4  # ways to one fact
 _MOST_DAYS = 24
 _SWEEPS = 2  # over the graph, which has cycles
 _KEPT = runtime.here.address - 8  # where `estimate` leaves what `landmarks` gives
-
-
-@dataclass(frozen=True)
-class Weights:
-    """How a search trades the goal against time and stores. `noise` shakes which way to a fact looks best."""
-
-    clocks: dict[Term, float] = field(default_factory=dict)
-    resources: dict[Landmark, float] = field(default_factory=dict)
-    haste: float = 0  # for each move
-    company: float = 0  # what the ways to a fact count for that are not the best
-    dread: float = 1  # how much of the worst a fight is taken to cost before it has begun
-    day: Term = t.FALSE
-    branch: Need | None = None  # of the goal, if only one is aimed at
-    noise: float = 0
-    seed: int = 0
 
 
 def heuristic(
@@ -69,7 +54,9 @@ class _CostWriter(TermWriter):
             f"{self._cost(x)} f64.const {w / self._rates(x)[0]} f64.mul f64.add"
             for x, w in weights.resources.items()
         ]
-        total += [f"{self._real(clock)} f64.const {w} f64.mul f64.add" for clock, w in weights.clocks.items()]
+        total += [
+            f"{self._real(clock)} f64.const {w} f64.mul f64.add" for clock, w in weights.dangers.items()
+        ]
         near = landmarks.milestones
         met = pushed(self.term(t.add(near, [pow(3, n, 1 << 40) for n in range(len(near))])))
         left, top = self.function.temporary(), self.fresh("l")
@@ -145,9 +132,10 @@ class _CostWriter(TermWriter):
         each, share = self._rates(landmark)
         steps = "f64.const 1" if landmark.gap is None else self._real(landmark.gap)
         if landmark.context:  # how well a fight goes counts only while it is on
-            is_on = pushed(self.term(t.and_(*map(t.eq, landmark.context, landmark.context.values()))))
-            ways = f"{ways} f64.const {_DEAREST} f64.min f64.const {self.dread * _DEAR} {is_on} i32.wrap_i64 select"
-            steps = f"{steps} f64.const {1 + self.dread * landmark.widest} {is_on} i32.wrap_i64 select"
+            is_on = self.term(t.and_(*map(t.eq, landmark.context, landmark.context.values())))
+            if_on = f"{pushed(is_on)} i32.wrap_i64 select"
+            ways += f" f64.const {_DEAREST} f64.min f64.const {self.dread * _DEAR} {if_on}"
+            steps += f" f64.const {1 + self.dread * landmark.widest} {if_on}"
         elif landmark in self._stores:
             ways += f" f64.const {_DEAR} f64.min"
         later = f"{steps} f64.const 1 f64.sub f64.const {each} f64.mul f64.add"

@@ -90,7 +90,7 @@ class RandomWalk(Record):
         return self.player.node
 
     def vary(self, root: int, turns: Longs, length: int, count: int) -> None:
-        """Plays a known line of so many turns with a few changes, and leaves out what is then no longer open."""
+        """Plays a known line of so many turns with a few changes, leaving out what is then not open."""
         self.tree.visit(root)
         registers.mode = runtime.FAIR
         odds = 1 + count // (1 + random_below(3))
@@ -242,7 +242,7 @@ class RandomWalk(Record):
     # Comparisons. They only suggest: Python decides whether the two runs really differ.
 
     def _list_due(self) -> int:
-        """Fills `due` with the varied cells that have just been read, and after them the orders that were met."""
+        """Fills `due` with the varied cells that have just been read, and then the orders met."""
         count = 0
         for n in range(self.varied.count + self.orders[0]):
             is_cell = n < self.varied.count

@@ -207,7 +207,7 @@ class Tree(Record):
 
 
 class Stepper(Record):
-    """Gives the outcomes of each open move: all where they are few, and otherwise some lucky and unlucky ones."""
+    """Gives the outcomes of each open move: all of a few, and of many some lucky and unlucky ones."""
 
     tree: Tree
     player: Player

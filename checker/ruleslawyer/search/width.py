@@ -1,6 +1,6 @@
 """The kernel for best-first width search.
 
-A position is kept only if it is the best so far to have one of its facts, among those of its day that meet the
+A position is kept only if it is the best so far to have one of its facts, among those of its day with the
 same landmarks. That finds the shortest way to every space and every token without knowing what a board is.
 The days take turns to be expanded, so that the search keeps looking for the same deeds done sooner.
 """
@@ -18,7 +18,7 @@ _MOST_RETRIES = 6  # of a position whose moves have more outcomes than are liste
 
 
 class Shelves(Record):
-    """Skew heaps of nodes, one for each label, which give the cheapest first. Node 0 is held as 1, and so on."""
+    """A skew heap of nodes for each label, cheapest first. Node 0 is held as 1, and so on."""
 
     costs: Longs
     left: Ints
