@@ -25,6 +25,7 @@ from ruleslawyer.search.guide import Guide
 from ruleslawyer.search.sampling import LONGEST_PLAY, Sampler
 
 _SAMPLING_WORK = 400_000
+_AIMING = 0.06  # of work
 _FEWEST_PLAYS, _MOST_PLAYS = 20, 100_000
 _Z95 = 1.959964
 _POLICY = (
@@ -42,11 +43,12 @@ def estimate(bench: Bench, goal: c.Expr, case: Case, effort: float) -> Estimate 
     if found is None:
         return None
     (world, start), guide = found, Guide.to(bench.game, goal)
-    with suppress(Unsupported, OverBudget), bench.arena(guide, 2 * effort, rng) as arena:
+    with suppress(Unsupported, OverBudget), bench.arena(guide, 2 * effort + _AIMING, rng) as arena:
         root, plays = arena.plant(world.settings, start), _FEWEST_PLAYS
         directed = Directed(arena, bench.operators)
         if not guide.is_leading(bench.game):
             directed.aim(bench.operators.condition(goal), [root], world.settings)
+            arena.take_found()  # aiming may have come upon the goal
         sampler = arena.machine.new(Sampler, arena.stepper, guide.is_leading(bench.game))
         while plays and sampler.plays < _MOST_PLAYS:
             before = arena.left
