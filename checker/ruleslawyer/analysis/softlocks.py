@@ -13,7 +13,7 @@ from ruleslawyer.execute.python.replay import end_of, follow, trails
 from ruleslawyer.execute.trace import Lead, Trace, Trail
 from ruleslawyer.explain import reasons
 from ruleslawyer.model import code as c
-from ruleslawyer.model.game import Position
+from ruleslawyer.model.game import Game, Position
 from ruleslawyer.model.parts import SOFTLOCK
 from ruleslawyer.prove.softlock import LockProver
 from ruleslawyer.symbolic import terms as t
@@ -36,12 +36,18 @@ def guess_locks(
     """`known` lead to the locks found so far. `lost` names any settings that are known to have no win."""
     game, found = bench.game, suspects(bench, wins, lost, seed, effort)
     culprits = Culprits(bench, wins, effort * _WORK * (0.5 if game.hinted("hopeless") else 1), known)
-    yield from culprits.among(found)
+    yield from (one for one in culprits.among(found) if _has_a_fair_start(game, one))
     if not seed and not game.is_heavy and lost is None and not culprits.blamed:
         for trace in found.first_losses[: max(1, int(effort * _FOR_Z3))]:  # Z3 can relate cells
             with suppress(TooLarge):
-                yield from (x for x in _proved(bench, trace, wins, effort, False) if _is_first(culprits, x))
+                proved = (x for x in _proved(bench, trace, wins, effort, False) if _is_first(culprits, x))
+                yield from (one for one in proved if _has_a_fair_start(game, one))
     yield Tried(SOFTLOCK, "search", reasons.LOCKS_UNPROVED)
+
+
+def _has_a_fair_start(game: Game, found: Found) -> bool:
+    """Among the free starts of a light game, one from which no win is known may well have none."""
+    return game.is_heavy or not game.free_cells or reasons.NO_WIN_BEFORE not in found.finding.notes
 
 
 def _is_first(culprits: Culprits, found: Found) -> bool:

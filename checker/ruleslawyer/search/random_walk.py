@@ -274,6 +274,8 @@ class RandomWalk(Record):
         clashes = registers.clash_count
         copy(self.before, here, registers.size)
         for n in range(count):
+            if self.due[n] >= self.varied.count:
+                break  # an order that some search has met
             self._vary(self.due[n])
             if self._seen(self.player.look(0)) != seen:
                 self._report(FIRST_PARAMETER + self.varied.number(self.due[n]), 0)
