@@ -14,6 +14,7 @@ from ruleslawyer.explain.caveats import asking
 from ruleslawyer.model import build
 from ruleslawyer.model.game import Position, Question
 from ruleslawyer.parameters.choices import Cube
+from ruleslawyer.parameters.venues import has_few_settings
 from ruleslawyer.results import NOT_ASKED, UNKNOWN, Answer, Row
 from ruleslawyer.schedule.effort import Effort
 from ruleslawyer.schedule.queue import Queue, Task
@@ -36,7 +37,8 @@ def ask(question: Question, effort: Effort, seed: int = 0) -> Answer:
         message = f"`{question.name}` cannot be asked. {question.clash}"
         raise refusal(question.span, message, f"Change --set, or ask `{question.text}` itself.")
     glances = "exhaustive" in effort.engines and question.kind not in _ONLY_EXHAUSTIVE
-    progress = _Progress(question.game.is_heavy, first_full_round=1 if glances else 0)
+    is_endless = question.game.is_heavy and not has_few_settings(Bench(question.game).setups)
+    progress = _Progress(is_endless, first_full_round=1 if glances else 0)
     queue = Queue[tuple[int, list[Case]]](partial(Bench, question.game, [question]), effort, progress.accept)
     earlier: list[Task[tuple[int, list[Case]]]] = []
     for number, (doing, work, tries) in enumerate(_rounds(question, effort, seed)):
@@ -73,12 +75,12 @@ def _rounds(question: Question, effort: Effort, seed: int) -> Iterator[tuple[str
 
 
 class _Progress:
-    """Of a round's tries, the one that settles most counts. In a heavy game, anything settled will do."""
+    """Of a round's tries, the one that settles most counts. Where there is no end to them, any will do."""
 
-    def __init__(self, is_heavy: bool, first_full_round: int) -> None:
+    def __init__(self, is_endless: bool, first_full_round: int) -> None:
         self.first_full_round = first_full_round  # what a mere glance settles is never enough
-        self.is_heavy, self.cases = (
-            is_heavy,
+        self.is_endless, self.cases = (
+            is_endless,
             [Case({}, reason="The run ended before any engine had finished.")],
         )
         self._before: dict[int, list[Case]] = {}  # the cases as each round found them
@@ -86,7 +88,7 @@ class _Progress:
 
     def is_open(self) -> bool:
         has_tried = max(self._most, default=-1) >= self.first_full_round
-        return bool(_open(self.cases)) and not (self.is_heavy and has_tried and _settled(self.cases))
+        return bool(_open(self.cases)) and not (self.is_endless and has_tried and _settled(self.cases))
 
     def job(self, number: int, one: Round) -> Callable[[Bench], Iterator[tuple[int, list[Case]]]]:
         return partial(_numbered, number, one, _open(self._before.setdefault(number, self.cases)))

@@ -236,14 +236,15 @@ class Plan(Agenda):
 
         def guess(seed: int) -> Job[News] | None:
             locks.append(len(self.ledger.known(SOFTLOCK)))
-            if seed and locks[-1] == locks[-2] and not (seed == 1 and self.learnt.wins):
+            has_leads = self.learnt.wins and (seed == 1 or not self.game.is_heavy)
+            if seed and locks[-1] == locks[-2] and not has_leads:
                 return None
             lost = self.ledger.found.get(UNWINNABLE)
             leads = (self.ledger.found[mark].lead for mark in self.ledger.known(SOFTLOCK))
             known, needs = [lead.line for lead in leads if lead], lost.finding.needs if lost else None
             return job("softlocks.guess_locks", known, self.learnt.wins, needs, seed, self.scale)
 
-        for seed in range(1 if is_hinted else 3):
+        for seed in range(1 if is_hinted else 3 if self.game.is_heavy else 6):
             make, is_needed = partial(guess, seed), partial(self._seeks_locks, True)
             after = [self.add(72 if is_hinted else 42, "looking for soft-locks", 3, make, after, is_needed)]
 

@@ -22,7 +22,7 @@ from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position, Settings
 from ruleslawyer.parameters.choices import Cube
 from ruleslawyer.parameters.classes import classes
-from ruleslawyer.parameters.venues import plain_settings
+from ruleslawyer.parameters.venues import has_few_settings, plain_settings
 from ruleslawyer.prove import candidates
 from ruleslawyer.prove.houdini import invariants
 from ruleslawyer.prove.ic3 import Proof
@@ -39,6 +39,7 @@ _WORK = 2.0  # at effort 1
 _GLANCE = 1 / 16  # of that, for the search that goes before the proofs
 _TRACES_KEPT = 6
 _BY_HINTS = 0.75  # of a search, where they lead the way
+_THOROUGH = 3  # times the work, to win a legend under each of a few settings
 _VENUES = 2
 _SAMPLES = 100  # from one search
 _QUICK_PROOF = 0.1  # hard questions
@@ -74,6 +75,7 @@ class Reach:
         self.budget = Budget(0)
         self._ceilings = Ceilings(bench, effort)
         self.traces: list[Trace] = []
+        self.is_thorough = True  # or else one win of a legend is enough, however few its settings
         self.hopeless: Sequence[Cube] = ()  # settings that a legend's win is not looked for under
         self.nearest: list[Trace] = []  # of the last search that failed
         self.samples: list[candidates.Sample] = []
@@ -90,12 +92,13 @@ class Reach:
         return self._ceilings.applied(goal, within, found, (_CAUTION,)) if self.proving else found
 
     def _cases(self, goal: c.Expr, within: Sequence[Cube]) -> Iterator[Case]:
-        self.budget.left = max(1.2 * self.work, 0.05) * RUNS_PER_WORK
+        is_thorough = self.is_thorough and self._is_legend(goal) and has_few_settings(self.bench.setups)
+        self.budget.left = max(1.2 * self.work, 0.05) * RUNS_PER_WORK * (_THOROUGH if is_thorough else 1)
         for cube, case in classes(self.bench.setups, partial(self._settle, goal), self.budget, within):
             if case is None:
                 yield Case(cube, reason="The work allowed did not reach these settings.")
             elif case.answer:
-                if case.line and self._is_legend(goal):
+                if case.line and self._is_legend(goal) and not is_thorough:
                     self.budget.left = 0  # one win has to do
                 yield replace(case, cube=cube)
 
@@ -124,7 +127,7 @@ class Reach:
         if search.found and (found := self._replayed(goal, search.found)):
             return found
         read = search.read if search.positions else dict(enumerate(world.settings))
-        is_new = bool(read.keys() - cube.keys()) or self._is_legend(goal)
+        is_new = self.effort <= 1 if self._is_legend(goal) else bool(read.keys() - cube.keys())
         if self.proving and is_new and (settled := self._outcome(goal, read, self._prove(goal, read))):
             return settled
         failures = [f"a search of {search.positions:,} positions found no line"] if self.searching else []

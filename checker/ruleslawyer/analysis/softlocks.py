@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ruleslawyer.analysis.culprits import Culprits
 from ruleslawyer.analysis.exhaustive import lock_by
+from ruleslawyer.analysis.reach import Reach
 from ruleslawyer.analysis.suspects import suspects
 from ruleslawyer.analysis.verdicts import Found, Tried, Verdict
 from ruleslawyer.bench import Bench
@@ -34,7 +35,13 @@ def guess_locks(
     bench: Bench,
 ) -> Iterator[Verdict]:
     """`known` lead to the locks found so far. `lost` names any settings that are known to have no win."""
-    game, found = bench.game, suspects(bench, wins, lost, seed, effort)
+    game = bench.game
+    if seed and wins and not game.is_heavy:  # what is done in another order may leave less to play out
+        cases = Reach(bench, ["search"], effort / 4, seed).cases(
+            game.won, [dict(enumerate(wins[0].settings))]
+        )
+        wins = [case.line for case in cases if case.line] or wins
+    found = suspects(bench, wins, lost, seed, effort)
     culprits = Culprits(bench, wins, effort * _WORK * (0.5 if game.hinted("hopeless") else 1), known)
     yield from (one for one in culprits.among(found) if _has_a_fair_start(game, one))
     if not seed and not game.is_heavy and lost is None and not culprits.blamed:

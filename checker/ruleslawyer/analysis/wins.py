@@ -22,7 +22,7 @@ def seek_wins(
     bench: Bench,
 ) -> Iterator[Verdict | Learnt]:
     reach = Reach(bench, engines, effort, seed)
-    reach.traces, reach.hopeless = list(known), hopeless
+    reach.traces, reach.hopeless, reach.is_thorough = list(known), hopeless, False
     cases = list(reach.cases(bench.game.won, [{}]))
     wins = [case.line for case in cases if case.line]
     yield Learnt(wins=tuple(trace for trace in wins[:1] if trace not in known), reached=tuple(reach.nearest))

@@ -12,6 +12,7 @@ from ruleslawyer.symbolic import terms as t
 
 _LISTING_WORK = 20_000
 _DRAWS = 300
+_FEW = 6
 
 
 def plain_settings(setups: Setups, cube: Cube, rng: Random, options_only: bool = True) -> Settings | None:
@@ -30,6 +31,19 @@ def plain_settings(setups: Setups, cube: Cube, rng: Random, options_only: bool =
                 cube = plainer
         return setups.settings(cube, Budget(_LISTING_WORK), rng if options_only else None)
     return None
+
+
+def has_few_settings(setups: Setups) -> bool:
+    """Whether there are no more than a search for each could get through."""
+    waiting, count, budget = list[Cube]([{}]), 0, Budget(_LISTING_WORK)
+    with suppress(OverBudget):
+        while waiting and count <= _FEW:
+            if (settings := setups.settings(cube := waiting.pop(), budget)) is not None:
+                count, narrowed = count + 1, dict(cube)
+                for cell in range(len(cube), len(settings)):
+                    waiting += ({**narrowed, cell: x} for x in setups.values(cell) if x != settings[cell])
+                    narrowed[cell] = settings[cell]
+    return not waiting and count <= _FEW
 
 
 def settings_allowing(setups: Setups, condition: t.Term, rng: Random) -> Iterator[Settings]:
