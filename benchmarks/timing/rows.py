@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -151,7 +152,7 @@ def scaling(generate: Callable[[int], str], size: int, _: Options) -> Iterator[R
 
 def large(file: Path, line: str, options: Options) -> Iterator[Row]:
     call, _, expected = (part.strip() for part in line.removeprefix("#:").rpartition("=>"))
-    verb, *rest = shlex.split(call)
+    verb, *rest = takewhile(lambda word: word[:2] != "--", shlex.split(call))  # flags only hurry the tests
     result = data(run := ours(verb, file, *rest, timeout=30))
     if verb == "check":
         told = " ".join(faults(result)) or "clean"

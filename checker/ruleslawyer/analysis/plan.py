@@ -33,7 +33,7 @@ class Plan(Agenda):
         screened, proved = self._screening(start) if "z3" in engines else ([], [])
         if self.memory.is_warm:  # what is left after the old proofs is what the edit has touched
             start += proved + self._proving(30, self._cleared_before, proved)
-        done, hunts = start + proved, Tasks()
+        done, hunts, self._locks = start + proved, Tasks(), Tasks()
         if "search" in engines:
             done += self._searching(start, screened, proved)
             hunts = [] if self._is_led else self._hunting(50, 4, 0.4, self.wanted, done, 4)
@@ -46,9 +46,8 @@ class Plan(Agenda):
             else self._proving(60, self.faults, done + hunts)
         )
         if "exhaustive" in engines and not is_alone:
-            last += self._exhaustive(
-                65, _EVERYTHING if glances else _GLANCE, first + done + (last if glances else [])
-            )
+            after = first + done + (last + self._locks if glances else [])
+            last += self._exhaustive(65, _EVERYTHING if glances else _GLANCE, after)
         if hunts:
             self._hunting(70, 4, 1, self.faults, done + (hunts if is_heavy else last), 1)
         if not is_heavy or self.scale > 1:  # in a legend, induction hardly ever shows that a rule is dead
@@ -72,7 +71,8 @@ class Plan(Agenda):
             return job("exhaustive.play_everything", open_, known, work * self.scale, self.effort.backend)
 
         def is_needed() -> bool:
-            return not rank or bool(self.worth(self.ledger.open))
+            is_hit = self.ledger.open == [SOFTLOCK] and self.ledger.known(SOFTLOCK)  # more would be a bonus
+            return not rank or bool(self.worth(self.ledger.open)) and not (is_hit and self.scale <= 1)
 
         return [self.add(rank, "playing every line", min(work, 3), make, after, is_needed)]
 
@@ -236,7 +236,7 @@ class Plan(Agenda):
 
         def guess(seed: int) -> Job[News] | None:
             locks.append(len(self.ledger.known(SOFTLOCK)))
-            has_leads = self.learnt.wins and (seed == 1 or not self.game.is_heavy)
+            has_leads = self.learnt.wins and (seed == 1 if self.game.is_heavy else not locks[-1])
             if seed and locks[-1] == locks[-2] and not has_leads:
                 return None
             lost = self.ledger.found.get(UNWINNABLE)
@@ -247,6 +247,7 @@ class Plan(Agenda):
         for seed in range(1 if is_hinted else 3 if self.game.is_heavy else 6):
             make, is_needed = partial(guess, seed), partial(self._seeks_locks, True)
             after = [self.add(72 if is_hinted else 42, "looking for soft-locks", 3, make, after, is_needed)]
+            self._locks = after if seed < 2 else self._locks
 
     def _visiting(self, place: int, after: Tasks) -> Tasks:
         is_lock, tasks = self.game.hints[place].kind == "hopeless", Tasks()

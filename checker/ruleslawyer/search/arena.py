@@ -15,7 +15,7 @@ from ruleslawyer.execute.wasm.transfer import cells_of, decoded, taken_leads, un
 from ruleslawyer.model.game import Position, Settings
 from ruleslawyer.search.tree import Stepper, Tree
 
-_MEMORY = 100 << 20  # bytes of positions
+_MEMORY = 64 << 20  # bytes of positions
 _MOST_NODES = 1 << 20
 _ROUNDS = 2000  # of loops in one move
 _MOST_VALUES = 256  # that a free cell is tried with
