@@ -209,7 +209,7 @@ class Plan(Agenda):
             return self.add(rank, "searching for a win", work, partial(make, next(seeds)), after, is_needed)
 
         def is_needed() -> bool:
-            if is_heavy:
+            if is_heavy and UNWINNABLE in self.ledger.checks:
                 return not self.learnt.wins and bool(self.wanted() or self.wants(UNWINNABLE))
             return self.wants(UNWINNABLE)
 

@@ -4,6 +4,7 @@ A worker is a fresh interpreter on every platform, as under the `spawn` start me
 caller's main module. It exits when its input closes, so none outlives the command.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -206,6 +207,7 @@ def serve(warming: Iterable[object] = ()) -> None:
             break
     bench = inbox.get()()
     while job := inbox.get():
+        gc.collect(1)  # the solvers of the last job hold much memory, in cycles
         try:
             for result in job(bench):
                 send(result)
