@@ -70,6 +70,17 @@ class Arena:
     def position(self, node: int) -> tuple[Position, Settings]:
         return unpacked(self.machine, self.tree.records, node)
 
+    def values(self, cells: Iterable[int]) -> dict[int, set[int]]:
+        """Those that the cells have in the kept positions. A cell wider than a byte is left out."""
+        layout, found = self.layout, {}
+        records = memoryview(self.machine.read(self.tree.records.address, self.tree.count * layout.size))
+        for cell in cells:
+            variable = self.game.cells[cell].variable
+            if layout.formats[variable] in ("b", "B"):
+                numbers = records.cast("b") if layout.formats[variable] == "b" else records
+                found[cell] = set(numbers[layout.offset(variable, cell) :: layout.size])
+        return found
+
     def trace(self, node: int) -> Trace:
         spare, self.machine.budget.left = self.machine.budget.left, float("inf")  # what is found is told
         turns = decoded(self.layout, self.tree.line.read(self.tree.gather(node)))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import descendants, effects
@@ -23,7 +24,8 @@ _FAR_FETCHED = 4  # facts more than the likeliest way needs
 _JUMPINESS = 60
 _MANY_ACTIONS = _MANY_STORES = 8
 _USUAL, _RARE = 0.85, 0.1  # of the time
-_MANY_PLACES = 20
+_MOST_MEMBERS = 20
+_MANY_PLACES, _MANY_CELLS = 20, 40
 
 
 def disjuncts(term: Term) -> list[Term]:
@@ -39,14 +41,14 @@ class Atoms:
     def __init__(self, operators: Operators, statistics: Statistics) -> None:
         self.operators, self.statistics, game = operators, statistics, operators.game
         self.cells = dict(zip(operators.system.cells, game.cells, strict=True))
-        self._boards = {
+        self.boards = {
             x: board
             for x, cell in self.cells.items()
             for board in game.boards
             if cell.type.sort == board.type.sort and cell.type.members == board.type.members
         }
         self.counters = self._cells_of(_counters(game))
-        self._routine = self._cells_of(_much_asked(game)) - self._boards.keys()
+        self._routine = self._cells_of(_much_asked(game)) - self.boards.keys()
         self._routine -= {x for x in self.counters if self.cells[x].key}
         self._restless = self._cells_of(_much_written(game))
         self.known: dict[tuple[Term, bool], Term] = {}  # as simplified
@@ -110,23 +112,40 @@ class Atoms:
         is_wiped = any(write.value is empty for write in self.operators.writes(variable))
         return not is_wiped or self.statistics.share(t.eq(cell, empty)) < 0.5
 
+    @cached_property
+    def deeds(self) -> list[tuple[Term, int]]:
+        """For each state that play changes one way or not yet at all, a count that grows; and a cell's span."""
+        found, game = [], self.operators.game
+        written = {variable for action in game.actions for variable in effects(action).writes}
+        for variable in (state for state in game.states[1:] if state in written):
+            cells = [x for x, cell in self.cells.items() if cell.variable is variable]
+            if variable.role != "state" or cells[0] in self.boards or len(cells) > _MANY_CELLS:
+                continue
+            total = t.add(cells)
+            rises, falls = self.statistics.rises_and_falls(total)
+            is_full = 2 * min(self.statistics.values(total), default=0) > total.low + total.high
+            if not (rises and falls):
+                is_falling = falls or (is_full and not rises)
+                found.append((t.add([total], [-1]) if is_falling else total, cells[0].high - cells[0].low))
+        return found
+
     def _likeliest(self, ways: list[Term]) -> Term:
         small = t.or_(*(way for way in ways if way is not TOO_LARGE))
         if small is FALSE:
             return TOO_LARGE if TOO_LARGE in ways else FALSE
-        options = sorted(disjuncts(small), key=self._doubt)
-        least = self._doubt(options[0])
-        if len(options) > _MOST_ALIKE and self._doubt(options[_MOST_ALIKE]) < least + 0.5:
+        options = sorted(disjuncts(small), key=self.doubt)
+        least = self.doubt(options[0])
+        if len(options) > _MOST_ALIKE and self.doubt(options[_MOST_ALIKE]) < least + 0.5:
             return TOO_LARGE
-        return t.or_(*(way for way in options[:_MOST_WAYS] if self._doubt(way) < least + _FAR_FETCHED))
+        return t.or_(*(way for way in options[:_MOST_WAYS] if self.doubt(way) < least + _FAR_FETCHED))
 
-    def _doubt(self, term: Term) -> float:
+    def doubt(self, term: Term) -> float:
         """Roughly how many facts it needs that play has not yet met."""
         if term not in self._doubts:
             if len(parts := t.conjuncts(term)) != 1:
-                self._doubts[term] = sum(map(self._doubt, parts))
+                self._doubts[term] = sum(map(self.doubt, parts))
             elif len(parts := disjuncts(term)) > 1:
-                self._doubts[term] = min(map(self._doubt, parts))
+                self._doubts[term] = min(map(self.doubt, parts))
             elif term is TOO_LARGE:
                 self._doubts[term] = 1
             elif board := self.landmark(term).board:
@@ -139,23 +158,35 @@ class Atoms:
     def landmark(self, term: Term) -> Landmark:
         statistics, atom = self.statistics, term.args[0] if term.op == "not" else term
         landmark = Landmark(term, 1 / (1 + _JUMPINESS * statistics.flips(term)), statistics.share(term))
-        boards = [self._boards[x] for x in atom.args if x in self._boards]
+        boards = [self.boards[x] for x in atom.args if x in self.boards]
         if atom.op == "le" and not boards:
             a, b = atom.args
             landmark.gap = t.add([a, b], [1, -1]) if atom is term else t.add([b, a], [1, -1], 1)
         elif term.op == "eq" and boards:
             if all(end.high >= boards[0].type.low for end in term.args):  # none is no place to walk to
                 landmark.board, landmark.ends = boards[0], term.args
-                landmark.is_walk = any(map(self._wanders, term.args))
+                landmark.is_walk = any(map(self.wanders, term.args))
         elif term.op == "eq" and any(x.op == "add" or x in self.counters for x in term.args):
             a, b = term.args
             landmark.gap = t.greatest(t.add([a, b], [1, -1]), t.add([b, a], [1, -1]))
             is_place = all(x.op in ("var", "const") for x in term.args)
-            landmark.is_walk = is_place and any(self._wanders(x) for x in term.args if x.high > _MANY_PLACES)
+            landmark.is_walk = is_place and any(self.wanders(x) for x in term.args if x.high > _MANY_PLACES)
         return landmark
 
-    def _wanders(self, term: Term) -> bool:
+    def wanders(self, term: Term) -> bool:
         return min(self.statistics.rises_and_falls(term)) > 0.01
+
+    def members(self, gap: Term) -> tuple[list[Term], Term]:
+        """The facts that a gap counts, each of which narrows it; and the rest of the gap."""
+        facts, rest = [], []
+        for part, factor in _summands(gap, 1):
+            if part.op == "ite" and part.args[1].op == part.args[2].op == "const":
+                part, factor = part.args[0], factor * (part.args[1].low - part.args[2].low)
+            if (part.low, part.high) == (0, 1) and part not in self.counters:
+                facts.append(part if factor < 0 else t.not_(part))
+            else:
+                rest.append(t.add([part], [factor]))
+        return (facts, t.add(rest)) if 1 < len(facts) <= _MOST_MEMBERS else ([], gap)
 
     def directions(self, root: Term) -> Iterator[tuple[Term, str]]:
         """Which way each cell should go, for the condition to come nearer."""
@@ -183,6 +214,16 @@ class Atoms:
                 stack += [(args[1], up), (args[2], up), *([] if is_extreme else [(args[0], None)])]
             else:
                 stack += [(arg, None if term.op == "eq" else up) for arg in args]
+
+
+def _summands(term: Term, factor: int) -> Iterator[tuple[Term, int]]:
+    if term.op == "add":
+        for part, own in zip(term.args, term.data[1], strict=True):
+            yield from _summands(part, factor * own)
+    elif term.op == "narrow":
+        yield from _summands(term.args[0], factor)
+    else:
+        yield term, factor
 
 
 def _as_cases(term: Term) -> Term | None:

@@ -61,12 +61,15 @@ class Directed:
         self._by_width(nodes, arena.limit(_SCOUTING))
         near = [*nodes, *range(kept, arena.tree.count)]
         records = arena.tree.sample(arena.nodes(near), len(near), _PAIRS)
+        samples = [unpacked(arena.machine, records, n) for n in range(2 * arena.tree.sampled)]
+        atoms = Atoms(self.operators, Statistics(system, samples))
+        walkers = (n for n, x in enumerate(system.cells) if x in atoms.boards and atoms.wanders(x))
+        visited = {system.cells[n]: spaces for n, spaces in arena.values(walkers).items()}
         if not arena.stepper.found:
             arena.tree.count = kept
-        samples = [unpacked(arena.machine, records, n) for n in range(2 * arena.tree.sampled)]
         numbers = {} if self._settings is None else system.numbered(system.game.blank, self._settings)
         pins = {x: t.const(numbers[x]) for x in system.parameters if x in numbers}
-        self._regression = Regression(Atoms(self.operators, Statistics(system, samples)), pins)
+        self._regression = Regression(atoms, pins, visited)
         self._dangers = self._regression.dangers(self.operators.condition(system.game.has_status(c.LOST)))
 
     def _regress(self) -> None:

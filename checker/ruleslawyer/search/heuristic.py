@@ -21,7 +21,6 @@ _NEVER = 1e4  # the cost of what no move can bring about
 _UNPLANNED = 40.0  # that of a hard fact which has not been regressed
 _STEP = 0.5  # across a board
 _WALK = 7.0  # more than most walks cost
-_MOST_DEEDS = 6  # beyond which a number is an amount
 _STRIDE = 2.0  # for one of an amount
 _DEAREST = 200.0  # that one step of a number is taken to cost
 _DEAR = 40.0  # beyond which a way that is not the best counts no more
@@ -44,7 +43,7 @@ class _CostWriter(TermWriter):
     ) -> None:
         super().__init__(system, layout, room)
         self.rng, self.noise, self.company = Random(weights.seed), weights.noise, weights.company
-        self.dread = weights.dread
+        self.dread, self.most_deeds = weights.dread, weights.most_deeds
         self._costs: dict[Need, str] = {}
         self._stores = set(landmarks.resources)
         self._ceilings: dict[Need, float] = {}
@@ -57,7 +56,8 @@ class _CostWriter(TermWriter):
         total += [
             f"{self._real(clock)} f64.const {w} f64.mul f64.add" for clock, w in weights.dangers.items()
         ]
-        near = landmarks.milestones
+        total += [f"{self._real(deed)} f64.const {w} f64.mul f64.sub" for deed, w in weights.deeds.items()]
+        near = [*landmarks.milestones, *weights.deeds]
         met = pushed(self.term(t.add(near, [pow(3, n, 1 << 40) for n in range(len(near))])))
         left, top = self.function.temporary(), self.fresh("l")
         sweeps = f"i64.const {_SWEEPS} local.set {left} loop {top}\n" + "\n".join(self._sweep)
@@ -102,6 +102,8 @@ class _CostWriter(TermWriter):
                 waits = f"f64.const {_WALK} f64.const 0 {_sum(first)} f64.const 0 f64.gt select"
                 costs = [f"{cost} {waits} f64.max" if _is_walk(part) else cost for part, cost in pairs]
             return _sum(costs)
+        for n, fact in enumerate(junction.members):
+            costs[n] = f"f64.const {_NEVER} {costs[n]} {pushed(self.term(fact))} i32.wrap_i64 select"
         if self.noise:
             costs = [f"{cost} f64.const {1 + self.noise * self.rng.random()} f64.mul" for cost in costs]
         least, other = self.function.real(), self.function.real()
@@ -149,7 +151,7 @@ class _CostWriter(TermWriter):
         A count of deeds costs all its ways at each step, or a search would hold on to the means and never use
         them. A number that goes far does so in strides.
         """
-        if landmark.widest > _MOST_DEEDS or landmark.context:
+        if (landmark.widest > self.most_deeds and not landmark.is_tally) or landmark.context:
             return landmark.weight * _STRIDE, landmark.weight / 4
         return landmark.weight * (1 + self._ceiling(landmark.ways or MET)), landmark.weight
 
@@ -159,9 +161,10 @@ class _CostWriter(TermWriter):
             self._ceilings[need] = _DEAREST
             if isinstance(need, Junction):
                 parts = list(map(self._ceiling, need.parts))
-                most = (
-                    _WALK if need is UNKNOWN else sum(parts) if need.is_and else min(parts, default=_DEAREST)
-                )
+                if need.is_and:
+                    most = _WALK if need is UNKNOWN else sum(parts)
+                else:
+                    most = (max if need.members else min)(parts, default=_DEAREST)
             elif need.board or need.is_walk:
                 most = _WALK + self._ceiling(need.ways or MET)
             else:

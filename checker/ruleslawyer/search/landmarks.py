@@ -17,10 +17,11 @@ _LEAST_URGENCY = 0.004
 
 @dataclass(eq=False)
 class Junction:
-    """All of its parts are needed, or any one."""
+    """All of its parts are needed, or any one. With `members`, one more of those facts than hold already."""
 
     is_and: bool
     parts: list["Need"]
+    members: list[Term] = field(default_factory=list)  # one for each part
 
 
 @dataclass(eq=False)
@@ -34,6 +35,7 @@ class Landmark:
     widest: int = 1  # that the gap is known to get
     board: Board | None = None
     ends: tuple[Term, ...] = ()
+    is_tally: bool = False  # whether the gap counts facts
     is_walk: bool = False  # whether it says where someone stands who moves about freely
     context: dict[Term, Term] = field(default_factory=dict)  # it counts only while these cells are so
     ways: "Need | None" = None  # none until it is regressed
@@ -73,6 +75,9 @@ def urgencies(wanted: dict[Need, float]) -> dict[Need, float]:
         if isinstance(need, Landmark):
             if need.ways:
                 urge(need.ways, urgency * passed_on(need), above)
+        elif need.members:
+            for part in need.parts:
+                urge(part, urgency / len(need.parts) ** 0.5, above)
         elif need.parts:
             least = min(costs[part] for part in need.parts)
             odds = [((1 + least) / (1 + costs[part])) ** 4 for part in need.parts]

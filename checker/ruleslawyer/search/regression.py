@@ -1,8 +1,10 @@
 """Regression from a goal: what has to hold before each fact can come about, and what before that."""
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
+from ruleslawyer.model.parts import Board
 from ruleslawyer.search.atoms import ANYWHERE, LARGEST_ATOM, TOO_LARGE, UP, Atoms, disjuncts, is_setting
 from ruleslawyer.search.grounding import Grounder
 from ruleslawyer.search.landmarks import (
@@ -31,10 +33,10 @@ _FOR_RESOURCES = 0.1  # of the urgency of what they are for
 
 
 class Regression:
-    """For one sample of play. What it works out about a move serves every later goal."""
+    """For one sample of play, in which figures `visited` some spaces. It serves every later goal."""
 
-    def __init__(self, atoms: Atoms, pins: dict[Term, Term]) -> None:
-        self.atoms, self.operators = atoms, atoms.operators
+    def __init__(self, atoms: Atoms, pins: dict[Term, Term], visited: dict[Term, set[int]]) -> None:
+        self.atoms, self.operators, self.visited = atoms, atoms.operators, visited
         self.grounder = Grounder({*atoms.cells, *self.operators.system.parameters}, pins)
         self._achievers: dict[tuple[Term, object, bool], Term] = {}
 
@@ -148,16 +150,46 @@ class _Graph:
         return self._needs[key]
 
     def regress(self, landmark: Landmark, urgency: float) -> None:
-        ways = given(self._ways_to(landmark, urgency), landmark.context, {})
-        landmark.ways = self.need(self.atoms.simplified(ways))
+        atoms, term = self.atoms, self._regressed.get(landmark, landmark.holds)
+        is_plain = landmark.gap is not None and not landmark.context and not landmark.is_walk
+        facts, rest = atoms.members(landmark.gap) if is_plain and landmark.gap else ([], TRUE)
+        if facts:
+            term, landmark.is_tally = t.le(rest, t.const(rest.low)), True
+        ways = given(self._ways_to(landmark, term, urgency), landmark.context, {})
+        landmark.ways = self.need(atoms.simplified(ways))
+        if facts:
+            tally = Junction(False, [self.need(atoms.simplified(x, is_goal=True)) for x in facts], facts)
+            landmark.ways = tally if landmark.ways is IMPOSSIBLE else Junction(False, [tally, landmark.ways])
+        elif (
+            landmark.is_walk
+            and landmark.board
+            and (gates := list(self._gates(landmark.board, *landmark.ends)))
+        ):
+            landmark.ways = Junction(True, [landmark.ways, *gates])
 
-    def _ways_to(self, landmark: Landmark, urgency: float) -> Term:
+    def _gates(self, board: Board, figure: Term, goal: Term) -> Iterator[Need]:
+        """What it takes to enter each space on a shortest way to the goal from where the figure has been."""
+        atoms, visited = self.atoms, self.regression.visited.get(figure, set())
+        if goal.op != "const" or goal.low in visited:
+            return
+        left = {x: n for x in board.neighbours if (n := board.all_distances.get((x, goal.low))) is not None}
+        here = min(sorted(visited & left.keys()), key=left.__getitem__, default=goal.low)
+        while here != goal.low:
+            step = min(left.keys() & board.neighbours[here], key=lambda x: (left[x], x))
+            if (key := (figure, here, step)) not in self._needs:
+                entry = self.regression.achiever(figure, t.eq(figure, t.const(step)))
+                parts = t.conjuncts(atoms.simplified(given(entry, {figure: t.const(here)}, {})))
+                gate = t.and_(*(x for x in parts if x not in (TOO_LARGE, FALSE) and atoms.doubt(x) >= 1))
+                beyond = sorted(x for x in left.keys() - visited if left[x] <= left[step])
+                passed = Landmark(t.within(figure, beyond), 1, 0, ways=self.need(gate))
+                self._needs[key] = MET if gate is TRUE else self._kept(passed)
+            if self._needs[key] is not MET:
+                yield self._needs[key]
+            here = step
+
+    def _ways_to(self, landmark: Landmark, term: Term, urgency: float) -> Term:
         """What some move needs in order to bring the fact about, or nearer."""
-        atoms, achiever, term = (
-            self.atoms,
-            self.regression.achiever,
-            self._regressed.get(landmark, landmark.holds),
-        )
+        atoms, achiever = self.atoms, self.regression.achiever
         cells = [x for x in t.variables(term) if x in atoms.cells]
         placed = t.and_(*(t.not_(t.eq(x, t.const(x.low))) for x in cells if atoms.cells[x].type.optional))
         if landmark.is_walk:

@@ -8,15 +8,19 @@ from ruleslawyer.search.landmarks import IMPOSSIBLE, Landmark, Landmarks, Need, 
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.terms import Term
 
+_MOST_REWARDS = 8
+
 
 @dataclass(frozen=True)
 class Weights:
     day: Term = t.FALSE  # the cell by which positions are held to be equally late
     dangers: dict[Term, float] = field(default_factory=dict)
     resources: dict[Landmark, float] = field(default_factory=dict)
+    deeds: dict[Term, float] = field(default_factory=dict)  # counts that may unlock what regression missed
     haste: float = 0  # for each move
     company: float = 0  # what those count for who could do a deed, but are not the nearest
     dread: float = 1  # how much of the worst a fight is taken to cost before it has begun
+    most_deeds: int = 6  # beyond which a number is an amount
     branch: Need | None = None  # of the goal, if only one is aimed at
     noise: float = 0  # shakes which way to a fact looks best
     seed: int = 0
@@ -39,10 +43,19 @@ def drawn(number: int, atoms: Atoms, landmarks: Landmarks, dangers: dict[Term, s
         day,
         {cell: weight if dangers[cell] == UP else -weight for cell, weight in feared.items()},
         {one: worths[kind] for one, kind in kinds.items() if worths[kind]},
+        _curiosity(atoms, dangers, rng) if number % 3 == 2 else {},
         haste=rng.choice((0, 0.05, 0.15, 0.3)),
         company=rng.choice((0, 0.2, 0.5, 1)),
         dread=rng.choice((0.2, 0.5, 1)),
+        most_deeds=rng.choice((6, 6, 6, 12)),
         branch=rng.choice(open_) if open_ and rng.random() < 0.6 else None,
         noise=rng.choice((0, 0, 0.3, 1)),
         seed=rng.getrandbits(32),
     )
+
+
+def _curiosity(atoms: Atoms, dangers: dict[Term, str], rng: Random) -> dict[Term, float]:
+    """Rewards for some of the things that are done for good, whether or not the goal seems to need them."""
+    deeds = [(count, span) for count, span in atoms.deeds if dangers.keys().isdisjoint(t.variables(count))]
+    chosen = rng.sample(deeds, min(len(deeds), rng.randint(1, _MOST_REWARDS)))
+    return {count: rng.choice((3, 10, 30)) / max(1, span / 3) for count, span in chosen}
