@@ -46,7 +46,8 @@ def regression(text):
     bench = Bench(game(text).game)
     world = bench.world(())
     start = world.play(bench.game.blank, (-1, ()), None)
-    return bench, Regression(Atoms(bench.operators, Statistics(bench.system(), [(start, ())] * 2)), {})
+    atoms = Atoms(bench.operators, Statistics(bench.system(), [(start, ())] * 2))
+    return bench, Regression(atoms, {}, {})
 
 
 def test_the_landmarks_go_back_through_every_guard():

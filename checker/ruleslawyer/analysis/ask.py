@@ -36,9 +36,12 @@ def ask(question: Question, effort: Effort, seed: int = 0) -> Answer:
     if question.clash:
         message = f"`{question.name}` cannot be asked. {question.clash}"
         raise refusal(question.span, message, f"Change --set, or ask `{question.text}` itself.")
-    glances = "exhaustive" in effort.engines and question.kind not in _ONLY_EXHAUSTIVE
-    is_endless = question.game.is_heavy and not has_few_settings(Bench(question.game).setups)
-    progress = _Progress(is_endless, first_full_round=1 if glances else 0)
+    enough = None
+    if question.game.is_heavy:  # a first round that only glances is never enough
+        enough = 1 if "exhaustive" in effort.engines and question.kind not in _ONLY_EXHAUSTIVE else 0
+        if has_few_settings(Bench(question.game).setups):
+            enough += 1
+    progress = _Progress(enough)
     queue = Queue[tuple[int, list[Case]]](partial(Bench, question.game, [question]), effort, progress.accept)
     earlier: list[Task[tuple[int, list[Case]]]] = []
     for number, (doing, work, tries) in enumerate(_rounds(question, effort, seed)):
@@ -71,24 +74,21 @@ def _rounds(question: Question, effort: Effort, seed: int) -> Iterator[tuple[str
     if is_exact and not is_first and not question.game.is_heavy:
         yield exactly(scale * _EVERYTHING / 2)
     if others and scale >= 0.1:
-        yield from (at_full_size(level, _SEEDS) for level in (3, 8))
+        yield from (at_full_size(level, _SEEDS) for level in (3, 6 if question.game.is_heavy else 8))
 
 
 class _Progress:
-    """Of a round's tries, the one that settles most counts. Where there is no end to them, any will do."""
+    """Of a round's tries, the one that settles most counts. After round `enough`, any will do."""
 
-    def __init__(self, is_endless: bool, first_full_round: int) -> None:
-        self.first_full_round = first_full_round  # what a mere glance settles is never enough
-        self.is_endless, self.cases = (
-            is_endless,
-            [Case({}, reason="The run ended before any engine had finished.")],
-        )
+    def __init__(self, enough: int | None) -> None:
+        self.enough = enough
+        self.cases = [Case({}, reason="The run ended before any engine had finished.")]
         self._before: dict[int, list[Case]] = {}  # the cases as each round found them
         self._most: dict[int, int] = {}
 
     def is_open(self) -> bool:
-        has_tried = max(self._most, default=-1) >= self.first_full_round
-        return bool(_open(self.cases)) and not (self.is_endless and has_tried and _settled(self.cases))
+        has_tried = self.enough is not None and max(self._most, default=-1) >= self.enough
+        return bool(_open(self.cases)) and not (has_tried and _settled(self.cases))
 
     def job(self, number: int, one: Round) -> Callable[[Bench], Iterator[tuple[int, list[Case]]]]:
         return partial(_numbered, number, one, _open(self._before.setdefault(number, self.cases)))

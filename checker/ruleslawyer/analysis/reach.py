@@ -39,7 +39,7 @@ _WORK = 2.0  # at effort 1
 _GLANCE = 1 / 16  # of that, for the search that goes before the proofs
 _TRACES_KEPT = 6
 _BY_HINTS = 0.75  # of a search, where they lead the way
-_THOROUGH = 3  # times the work, to win a legend under each of a few settings
+_THOROUGH, _MOST_THOROUGH = 3, 8  # times the work, and at most, to win a legend under each of a few settings
 _VENUES = 2
 _SAMPLES = 100  # from one search
 _QUICK_PROOF = 0.1  # hard questions
@@ -74,6 +74,7 @@ class Reach:
         self.work = effort * _WORK
         self.budget = Budget(0)
         self._ceilings = Ceilings(bench, effort)
+        self._has_failed = False  # a search for a legend's win
         self.traces: list[Trace] = []
         self.is_thorough = True  # or else one win of a legend is enough, however few its settings
         self.hopeless: Sequence[Cube] = ()  # settings that a legend's win is not looked for under
@@ -93,7 +94,8 @@ class Reach:
 
     def _cases(self, goal: c.Expr, within: Sequence[Cube]) -> Iterator[Case]:
         is_thorough = self.is_thorough and self._is_legend(goal) and has_few_settings(self.bench.setups)
-        self.budget.left = max(1.2 * self.work, 0.05) * RUNS_PER_WORK * (_THOROUGH if is_thorough else 1)
+        work = max(self.work, min(_THOROUGH * self.work, _MOST_THOROUGH)) if is_thorough else self.work
+        self.budget.left = max(1.2 * work, 0.05) * RUNS_PER_WORK
         for cube, case in classes(self.bench.setups, partial(self._settle, goal), self.budget, within):
             if case is None:
                 yield Case(cube, reason="The work allowed did not reach these settings.")
@@ -123,11 +125,14 @@ class Reach:
             if not search.found and (settled := self._outcome(goal, cube, self._prove(goal, cube))):
                 return settled
         if not search.found:
-            search = self._search(goal, cube, world, start, self.work)
+            spare = self.budget.left / RUNS_PER_WORK if self._is_legend(goal) else self.work
+            search = self._search(goal, cube, world, start, min(self.work, max(spare, self.work / 4)))
         if search.found and (found := self._replayed(goal, search.found)):
             return found
         read = search.read if search.positions else dict(enumerate(world.settings))
-        is_new = self.effort <= 1 if self._is_legend(goal) else bool(read.keys() - cube.keys())
+        is_new = bool(read.keys() - cube.keys())
+        if self._is_legend(goal):  # induction is dear there, and seldom helps where other settings have a win
+            is_new, self._has_failed = self.effort <= 1 and not self.traces and not self._has_failed, True
         if self.proving and is_new and (settled := self._outcome(goal, read, self._prove(goal, read))):
             return settled
         failures = [f"a search of {search.positions:,} positions found no line"] if self.searching else []

@@ -43,7 +43,8 @@ def has_few_settings(setups: Setups) -> bool:
                 for cell in range(len(cube), len(settings)):
                     waiting += ({**narrowed, cell: x} for x in setups.values(cell) if x != settings[cell])
                     narrowed[cell] = settings[cell]
-    return not waiting and count <= _FEW
+        return count <= _FEW
+    return False
 
 
 def settings_allowing(setups: Setups, condition: t.Term, rng: Random) -> Iterator[Settings]:

@@ -1,16 +1,11 @@
 """Which parts of a condition are worth planning for, and how each is measured, going by some random play."""
 
-from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
 
-from ruleslawyer.model import code as c
-from ruleslawyer.model.analysis import descendants, effects
-from ruleslawyer.model.game import Game
-from ruleslawyer.model.parts import Variable
 from ruleslawyer.search.landmarks import EASY, Landmark
 from ruleslawyer.search.operators import Operators
 from ruleslawyer.search.relaxation import given
+from ruleslawyer.search.roles import Roles
 from ruleslawyer.search.statistics import Statistics
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.terms import FALSE, TRUE, Term
@@ -22,10 +17,11 @@ _MOST_WAYS, _MOST_ALIKE = 8, 50  # to one fact: that are kept, and from which on
 _DEEPEST, _MOST_PARTS, _HEAVY = 9, 3000, 5000  # of one condition; the last is in terms
 _FAR_FETCHED = 4  # facts more than the likeliest way needs
 _JUMPINESS = 60
-_MANY_ACTIONS = _MANY_STORES = 8
 _USUAL, _RARE = 0.85, 0.1  # of the time
 _MOST_MEMBERS = 20
-_MANY_PLACES, _MANY_CELLS = 20, 40
+_MANY_PLACES = 20
+
+Spot = tuple[Term, list[Term]]
 
 
 def disjuncts(term: Term) -> list[Term]:
@@ -37,30 +33,17 @@ def is_setting(atom: Term) -> bool:
     return atom.op == "eq" and atom.args[0].op == "var" and atom.args[1].op == "const"
 
 
-class Atoms:
+class Atoms(Roles):
     def __init__(self, operators: Operators, statistics: Statistics) -> None:
-        self.operators, self.statistics, game = operators, statistics, operators.game
-        self.cells = dict(zip(operators.system.cells, game.cells, strict=True))
-        self.boards = {
-            x: board
-            for x, cell in self.cells.items()
-            for board in game.boards
-            if cell.type.sort == board.type.sort and cell.type.members == board.type.members
-        }
-        self.counters = self._cells_of(_counters(game))
-        self._routine = self._cells_of(_much_asked(game)) - self.boards.keys()
-        self._routine -= {x for x in self.counters if self.cells[x].key}
-        self._restless = self._cells_of(_much_written(game))
+        super().__init__(operators, statistics)
         self.known: dict[tuple[Term, bool], Term] = {}  # as simplified
+        self.spots: dict[Term, list[Spot]] = {}  # by the variable that stands for any one of them
         self._limit = 0
         self._doubts: dict[Term, float] = {}
 
-    def _cells_of(self, variables: set[Variable]) -> set[Term]:
-        return {x for x, cell in self.cells.items() if cell.variable in variables}
-
     def simplified(self, term: Term, is_goal: bool = False, depth: int = 0) -> Term:
         """Without the facts that take care of themselves, and with the likeliest of many ways alone."""
-        if term.op == "const" or term is TOO_LARGE:
+        if term.op == "const" or term is TOO_LARGE or term in self.spots:
             return term
         if (term, is_goal) not in self.known:
             if not depth:
@@ -104,40 +87,33 @@ class Atoms:
         cells = [self.cells[x] for x in atom.args if x in self.cells]
         return any(atom in self.operators.thresholds(cell.variable) for cell in cells)
 
-    def is_store(self, cell: Term) -> bool:
-        """Whether what is laid in keeps. A count that is wiped, and mostly at nothing, does not."""
-        variable, empty = self.cells[cell].variable, t.const(cell.low)
-        if cell not in self.counters or variable.role != "state":
-            return False
-        is_wiped = any(write.value is empty for write in self.operators.writes(variable))
-        return not is_wiped or self.statistics.share(t.eq(cell, empty)) < 0.5
-
-    @cached_property
-    def deeds(self) -> list[tuple[Term, int]]:
-        """For each state that play changes one way or not yet at all, a count that grows; and a cell's span."""
-        found, game = [], self.operators.game
-        written = {variable for action in game.actions for variable in effects(action).writes}
-        for variable in (state for state in game.states[1:] if state in written):
-            cells = [x for x, cell in self.cells.items() if cell.variable is variable]
-            if variable.role != "state" or cells[0] in self.boards or len(cells) > _MANY_CELLS:
-                continue
-            total = t.add(cells)
-            rises, falls = self.statistics.rises_and_falls(total)
-            is_full = 2 * min(self.statistics.values(total), default=0) > total.low + total.high
-            if not (rises and falls):
-                is_falling = falls or (is_full and not rises)
-                found.append((t.add([total], [-1]) if is_falling else total, cells[0].high - cells[0].low))
-        return found
-
     def _likeliest(self, ways: list[Term]) -> Term:
         small = t.or_(*(way for way in ways if way is not TOO_LARGE))
         if small is FALSE:
             return TOO_LARGE if TOO_LARGE in ways else FALSE
         options = sorted(disjuncts(small), key=self.doubt)
         least = self.doubt(options[0])
-        if len(options) > _MOST_ALIKE and self.doubt(options[_MOST_ALIKE]) < least + 0.5:
-            return TOO_LARGE
-        return t.or_(*(way for way in options[:_MOST_WAYS] if self.doubt(way) < least + _FAR_FETCHED))
+        is_crowd = len(options) > _MOST_ALIKE and self.doubt(options[_MOST_ALIKE]) < least + 0.5
+        kept = [way for way in options[:_MOST_WAYS] if self.doubt(way) < least + _FAR_FETCHED]
+        spots = list(filter(None, map(self._spot, options[0 if is_crowd else len(kept) :])))
+        if len(spots) >= _MOST_WAYS:
+            self.spots[anywhere := t.variable(f"spots {len(self.spots)}", range(2))] = spots
+            return t.or_(anywhere, *([] if is_crowd else kept))
+        return TOO_LARGE if is_crowd else t.or_(*kept)
+
+    def _spot(self, way: Term) -> Spot | None:
+        """The way as something that lies on a space, and the walks there, if it is like that."""
+        parts = t.conjuncts(way)
+        lying = [x for x in parts if self._is_fact(x) and not self._is_walk(x)]
+        spaces = {n for x in t.variables(*lying) if x in self.cells for n in self.cells[x].key}
+        walks = [x for part in parts for x in disjuncts(part) if self._is_walk(x) and x.args[1].low in spaces]
+        return (t.and_(*lying), walks) if walks else None
+
+    def _is_fact(self, term: Term) -> bool:
+        return is_setting(term.args[0] if term.op == "not" else term) or term in self.cells
+
+    def _is_walk(self, term: Term) -> bool:
+        return is_setting(term) and term.args[0] in self.boards and self.wanders(term.args[0])
 
     def doubt(self, term: Term) -> float:
         """Roughly how many facts it needs that play has not yet met."""
@@ -146,7 +122,7 @@ class Atoms:
                 self._doubts[term] = sum(map(self.doubt, parts))
             elif len(parts := disjuncts(term)) > 1:
                 self._doubts[term] = min(map(self.doubt, parts))
-            elif term is TOO_LARGE:
+            elif term is TOO_LARGE or term in self.spots:
                 self._doubts[term] = 1
             elif board := self.landmark(term).board:
                 highest = [max(self.statistics.values(end), default=0) for end in term.args]
@@ -165,16 +141,14 @@ class Atoms:
         elif term.op == "eq" and boards:
             if all(end.high >= boards[0].type.low for end in term.args):  # none is no place to walk to
                 landmark.board, landmark.ends = boards[0], term.args
-                landmark.is_walk = any(map(self.wanders, term.args))
+                landmark.walker = next(filter(self.wanders, term.args), None)
         elif term.op == "eq" and any(x.op == "add" or x in self.counters for x in term.args):
             a, b = term.args
             landmark.gap = t.greatest(t.add([a, b], [1, -1]), t.add([b, a], [1, -1]))
             is_place = all(x.op in ("var", "const") for x in term.args)
-            landmark.is_walk = is_place and any(self.wanders(x) for x in term.args if x.high > _MANY_PLACES)
+            places = (x for x in term.args if is_place and x.high > _MANY_PLACES)
+            landmark.walker = next(filter(self.wanders, places), None)
         return landmark
-
-    def wanders(self, term: Term) -> bool:
-        return min(self.statistics.rises_and_falls(term)) > 0.01
 
     def members(self, gap: Term) -> tuple[list[Term], Term]:
         """The facts that a gap counts, each of which narrows it; and the rest of the gap."""
@@ -238,24 +212,3 @@ def _as_cases(term: Term) -> Term | None:
         return None
     then, otherwise = sides if atom is term else map(t.not_, sides)
     return t.or_(t.and_(test, then), t.and_(t.not_(test), otherwise))
-
-
-def _counters(game: Game) -> set[Variable]:
-    """The states that some move adds to or takes from, so that near values lie near."""
-    assignments = (node for node in descendants(game.actions) if isinstance(node, c.Assign))
-    return {
-        node.target.variable
-        for node in assignments
-        for part in descendants([node.value])
-        if isinstance(part, c.Sum) and node.target.variable in effects(part).reads
-    }
-
-
-def _much_asked(game: Game) -> set[Variable]:
-    asked = Counter(variable for action in game.actions for variable in effects(action.guard).reads)
-    return {x for x, times in asked.items() if times >= max(_MANY_ACTIONS, len(game.actions) / 3)}
-
-
-def _much_written(game: Game) -> set[Variable]:
-    stores = Counter(x.target.variable for x in descendants(game.actions) if isinstance(x, c.Assign))
-    return {x for x, times in stores.items() if times >= _MANY_STORES}

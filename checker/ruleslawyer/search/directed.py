@@ -69,6 +69,7 @@ class Directed:
             arena.tree.count = kept
         numbers = {} if self._settings is None else system.numbered(system.game.blank, self._settings)
         pins = {x: t.const(numbers[x]) for x in system.parameters if x in numbers}
+        pins |= atoms.absent(pins)
         self._regression = Regression(atoms, pins, visited)
         self._dangers = self._regression.dangers(self.operators.condition(system.game.has_status(c.LOST)))
 

@@ -1,5 +1,6 @@
 """How far a position is from a goal: the landmarks' costs added up (as in h-add), as a WebAssembly module."""
 
+from collections import defaultdict
 from random import Random
 
 import wasmtime
@@ -24,7 +25,6 @@ _WALK = 7.0  # more than most walks cost
 _STRIDE = 2.0  # for one of an amount
 _DEAREST = 200.0  # that one step of a number is taken to cost
 _DEAR = 40.0  # beyond which a way that is not the best counts no more
-_MOST_COMPANY = 4  # ways to one fact
 _MOST_DAYS = 24
 _SWEEPS = 2  # over the graph, which has cycles
 _KEPT = runtime.here.address - 8  # where `estimate` leaves what `landmarks` gives
@@ -55,6 +55,10 @@ class _CostWriter(TermWriter):
         ]
         total += [
             f"{self._real(clock)} f64.const {w} f64.mul f64.add" for clock, w in weights.dangers.items()
+        ]
+        total += [
+            f"{self._cost(aid)} f64.const {_DEAR} f64.min f64.const {w} f64.mul f64.add"
+            for aid, w in weights.aids.items()
         ]
         total += [f"{self._real(deed)} f64.const {w} f64.mul f64.sub" for deed, w in weights.deeds.items()]
         near = [*landmarks.milestones, *weights.deeds]
@@ -106,14 +110,20 @@ class _CostWriter(TermWriter):
             costs[n] = f"f64.const {_NEVER} {costs[n]} {pushed(self.term(fact))} i32.wrap_i64 select"
         if self.noise:
             costs = [f"{cost} f64.const {1 + self.noise * self.rng.random()} f64.mul" for cost in costs]
+        teams: dict[Term | None, list[str]] = defaultdict(list)
+        for part, cost in zip(junction.parts, costs, strict=True):
+            teams[_walker(part)].append(cost)
+        teams.pop(None, None)
+        if not self.company or len(teams) < 2:
+            return self._least(costs)
+        capped = [self._least([*own, f"f64.const {_DEAR}"]) for own in teams.values()]
+        return f"{self._least(costs)} {_sum(capped)} f64.const {self.company} f64.mul f64.add"
+
+    def _least(self, costs: list[str]) -> str:
+        """`f64.min` is slow, since it has to mind what is no number."""
         least, other = self.function.real(), self.function.real()
-        # `f64.min` is slow, since it has to mind what is no number.
         pick = f"local.tee {other} local.get {least} local.get {other} local.get {least} f64.lt select"
-        best = " ".join([costs[0], *(f"local.set {least} {cost} {pick}" for cost in costs[1:])])
-        if not self.company or len(costs) > _MOST_COMPANY or not all(map(_has_walk, junction.parts)):
-            return best
-        capped = [f"{cost} f64.const {_DEAR} f64.min" for cost in costs]
-        return f"{best} {_sum(capped)} f64.const {self.company} f64.mul f64.add"
+        return " ".join([costs[0], *(f"local.set {least} {cost} {pick}" for cost in costs[1:])])
 
     def _unless(self, landmark: Landmark, cost: str) -> str:
         return f"f64.const 0 {cost} {pushed(self.term(landmark.holds))} i32.wrap_i64 select"
@@ -185,8 +195,12 @@ def _is_walk(need: Need) -> bool:
     return bool(need.parts) and (all if need.is_and else any)(map(_is_walk, need.parts))
 
 
-def _has_walk(need: Need) -> bool:
-    return isinstance(need, Junction) and need.is_and and any(map(_is_walk, need.parts))
+def _walker(need: Need) -> Term | None:
+    """Who has to walk for it, if that is one figure."""
+    if isinstance(need, Landmark):
+        return need.walker
+    walkers = set(map(_walker, need.parts)) - {None}
+    return walkers.pop() if len(walkers) == 1 else None
 
 
 def _is_lasting(need: Need) -> bool:

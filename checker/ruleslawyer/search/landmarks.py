@@ -3,6 +3,7 @@
 The graph is only ever used to order a search, so it may be wrong in either direction.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ruleslawyer.model.parts import Board
@@ -36,9 +37,13 @@ class Landmark:
     board: Board | None = None
     ends: tuple[Term, ...] = ()
     is_tally: bool = False  # whether the gap counts facts
-    is_walk: bool = False  # whether it says where someone stands who moves about freely
+    walker: Term | None = None  # if it says where someone stands who moves about freely
     context: dict[Term, Term] = field(default_factory=dict)  # it counts only while these cells are so
     ways: "Need | None" = None  # none until it is regressed
+
+    @property
+    def is_walk(self) -> bool:
+        return self.walker is not None
 
     @property
     def is_lasting(self) -> bool:
@@ -61,6 +66,7 @@ class Landmarks:
     every: list[Landmark] = field(default_factory=list)
     resources: list[Landmark] = field(default_factory=list)
     milestones: list[Term] = field(default_factory=list)  # the lasting facts that matter most
+    aids: Mapping[Need, object] = field(default_factory=dict)  # belongings that may help, with their kinds
 
 
 def urgencies(wanted: dict[Need, float]) -> dict[Need, float]:

@@ -32,7 +32,7 @@ _MOST_MOVES = 64  # of one action, up to which each is asked to be closed
 
 class Effect(NamedTuple):
     condition: Term
-    indices: Sequence[Term]
+    indices: tuple[Term, ...]
     value: Term
 
 
@@ -158,7 +158,7 @@ class _Sketch(Executor):
         if isinstance(node, c.Assign):
             value, indices = (
                 self.any(node.value, node.target.type),
-                list(map(self.value, node.target.indices)),
+                tuple(map(self.value, node.target.indices)),
             )
             self.written[node.target.variable].append(Effect(self.path, indices, value))
             if any(index.op != "const" for index in indices):

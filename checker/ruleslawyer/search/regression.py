@@ -1,10 +1,11 @@
 """Regression from a goal: what has to hold before each fact can come about, and what before that."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
+from math import inf
 
-from ruleslawyer.model.parts import Board
+from ruleslawyer.model.parts import Board, Variable
 from ruleslawyer.search.atoms import ANYWHERE, LARGEST_ATOM, TOO_LARGE, UP, Atoms, disjuncts, is_setting
 from ruleslawyer.search.grounding import Grounder
 from ruleslawyer.search.landmarks import (
@@ -19,16 +20,19 @@ from ruleslawyer.search.landmarks import (
     passed_on,
     urgencies,
 )
+from ruleslawyer.search.operators import Effect
 from ruleslawyer.search.relaxation import given
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.terms import FALSE, TRUE, Term
 
 _MOST_WORK = 150_000  # terms looked at, for one goal
+_DEAR_WRITE = 5000
 _MOST_TERMS = 2000  # that a search has to work out for each position, with the parts of the junctions
 _AT_ONCE = 6  # landmarks that are regressed before the urgencies are worked out anew
 _MOST_MILESTONES = 24
 _MOST_DANGERS = 8
-_FOR_BRANCHES = 0.3
+_MOST_AIDS, _AID_WORK, _AID_TERMS = 16, 2000, 40  # the last two for each
+_FOR_BRANCHES, _FOR_AIDS = 0.3, 0.5
 _FOR_RESOURCES = 0.1  # of the urgency of what they are for
 
 
@@ -38,7 +42,8 @@ class Regression:
     def __init__(self, atoms: Atoms, pins: dict[Term, Term], visited: dict[Term, set[int]]) -> None:
         self.atoms, self.operators, self.visited = atoms, atoms.operators, visited
         self.grounder = Grounder({*atoms.cells, *self.operators.system.parameters}, pins)
-        self._achievers: dict[tuple[Term, object, bool], Term] = {}
+        self._achievers: dict[tuple[Term, object, bool], dict[Effect, Term]] = {}
+        self._dear: dict[Variable, int] = {}  # the weight of a write that was given up for one of its cells
 
     @property
     def work(self) -> int:
@@ -49,20 +54,29 @@ class Regression:
         graph, limit = _Graph(self), self.work + _MOST_WORK
         self.allow(1)
         root = graph.need(self.atoms.simplified(self.grounder.grounded(goal), is_goal=True))
+        wanted = {root: 1, **dict.fromkeys(branches(root), _FOR_BRANCHES)}
+        urgent = self._grow(graph, lambda: wanted | graph.resources, limit, _MOST_TERMS)
+        aids = dict(graph.aids)
+        for aid in aids:  # a try picks few of them, so they may come on top
+            self._grow(graph, {aid: _FOR_BRANCHES}.copy, self.work + _AID_WORK, graph.size + _AID_TERMS)
+        ranked = sorted(graph.every, key=lambda one: -urgent.get(one, 0))
+        lasting = [one.holds for one in ranked if one.is_lasting and one not in graph.resources]
+        resources = [one for one in graph.resources if isinstance(one, Landmark)]
+        return Landmarks(root, graph.every, resources, lasting[:_MOST_MILESTONES], aids)
+
+    def _grow(
+        self, graph: "_Graph", wanted: Callable[[], dict[Need, float]], most_work: int, most_terms: int
+    ) -> dict[Need, float]:
         while True:
-            urgent = urgencies({root: 1, **dict.fromkeys(branches(root), _FOR_BRANCHES), **graph.resources})
+            urgent = urgencies(wanted())
             ranked = sorted(graph.every, key=lambda one: -urgent.get(one, 0) * passed_on(one))
             waiting = [one for one in ranked if one.ways is None and one.is_hard and one in urgent]
-            if not waiting or self.work > limit or graph.size > _MOST_TERMS:
-                break
+            if not waiting or self.work > most_work or graph.size > most_terms:
+                return urgent
             for landmark in waiting[:_AT_ONCE]:
                 if urgent[landmark] > urgent[waiting[0]] / 4:
                     self.allow(urgent[landmark])
                     graph.regress(landmark, urgent[landmark])
-        ranked = sorted(graph.every, key=lambda one: -urgent.get(one, 0))
-        lasting = [one.holds for one in ranked if one.is_lasting and one not in graph.resources]
-        resources = [one for one in graph.resources if isinstance(one, Landmark)]
-        return Landmarks(root, graph.every, resources, lasting[:_MOST_MILESTONES])
 
     def allow(self, urgency: float) -> None:
         self.grounder.limit = self.grounder.work + int(_MOST_WORK * (0.01 + urgency / 5))
@@ -89,15 +103,21 @@ class Regression:
 
     def achiever(self, cell: Term, change: Term | str, is_gradual: bool = False) -> Term:
         """Holds where some move gives the cell a value that meets the condition, or takes it that way."""
+        return t.or_(*self.achievers(cell, change, is_gradual).values())
+
+    def achievers(self, cell: Term, change: Term | str, is_gradual: bool = False) -> dict[Effect, Term]:
         if (cell, change, is_gradual) not in self._achievers:
-            (variable, key), ways = self.atoms.cells[cell], []
+            (variable, key), ways = self.atoms.cells[cell], {}
             for write in sorted(self.operators.writes(variable), key=lambda one: one.condition.weight):
-                if self.grounder.work > self.grounder.limit:
-                    ways.append(TOO_LARGE)
+                before = self.grounder.work
+                if before > self.grounder.limit or write.condition.weight >= self._dear.get(variable, inf):
+                    ways[write] = TOO_LARGE
                 elif not is_gradual or cell in t.variables(write.value):
                     hits = t.and_(*map(t.eq, write.indices, map(t.const, key)), write.condition)
-                    ways.append(self.grounder.grounded(hits, write.value, partial(_helps, cell, change)))
-            self._achievers[cell, change, is_gradual] = t.or_(*ways)
+                    ways[write] = self.grounder.grounded(hits, write.value, partial(_helps, cell, change))
+                    if key and self.grounder.work > max(self.grounder.limit, before + _DEAR_WRITE):
+                        self._dear[variable] = write.condition.weight
+            self._achievers[cell, change, is_gradual] = ways
         return self._achievers[cell, change, is_gradual]
 
 
@@ -106,6 +126,7 @@ class _Graph:
         self.regression, self.atoms = regression, regression.atoms
         self.every: list[Landmark] = []
         self.resources: dict[Need, float] = {}  # with their urgencies
+        self.aids: dict[Need, Effect] = {}  # with what they make possible
         self._needs: dict[object, Need] = {TRUE: MET, FALSE: IMPOSSIBLE, TOO_LARGE: UNKNOWN}
         self._regressed: dict[Landmark, Term] = {}  # the part of a landmark that is, if not all of it
         self._terms, self._links = dict[Term, None](), 0
@@ -121,9 +142,19 @@ class _Graph:
                 self._needs[term] = Junction(True, [self._threshold(x, parts) or self.need(x) for x in parts])
             elif len(parts := disjuncts(term)) > 1:
                 self._needs[term] = Junction(False, list(map(self.need, parts)))
+            elif term in self.atoms.spots:
+                self._needs[term] = Junction(False, [self._errand(*spot) for spot in self.atoms.spots[term]])
             else:
                 self._needs[term] = self._kept(self.atoms.landmark(term))
         return self._needs[term]
+
+    def _errand(self, lying: Term, walks: list[Term]) -> Need:
+        """One of too many ways to plan for. It counts only where the thing lies already."""
+        boards, self._links = self.atoms.boards, self._links + len(walks)
+        steps = [
+            Landmark(x, 1, 0, board=boards[x.args[0]], ends=x.args, walker=x.args[0], ways=MET) for x in walks
+        ]
+        return Junction(True, [Landmark(lying, 1, 0, ways=IMPOSSIBLE), Junction(False, [*steps])])
 
     def _kept(self, landmark: Landmark) -> Landmark:
         self._terms |= dict.fromkeys(t.below([landmark.holds], self._terms))
@@ -187,6 +218,17 @@ class _Graph:
                 yield self._needs[key]
             here = step
 
+    def _note_aids(self, cell: Term, way: str) -> None:
+        """Belongings that open further ways to move a passing number, as a weapon does for a throw."""
+        atoms = self.atoms
+        for write, ways in self.regression.achievers(cell, way).items():
+            parts = t.conjuncts(atoms.simplified(ways))
+            owned = [x for x in parts if x is not TOO_LARGE and all(map(atoms.is_belonging, t.variables(x)))]
+            rare = (x for x in owned if atoms.statistics.share(x) < 0.5)
+            aid = t.and_(*(x for x in rare if all(own == UP for _, own in atoms.directions(x))))
+            if aid.op != "const" and len(self.aids) < _MOST_AIDS:
+                self.aids.setdefault(self.need(aid), write)
+
     def _ways_to(self, landmark: Landmark, term: Term, urgency: float) -> Term:
         """What some move needs in order to bring the fact about, or nearer."""
         atoms, achiever = self.atoms, self.regression.achiever
@@ -204,6 +246,8 @@ class _Graph:
                 best = t.le(t.const(cell.high), cell) if way == UP else t.le(cell, t.const(cell.low))
                 if best not in self._needs:
                     self.resources[self.need(best)] = urgency * _FOR_RESOURCES
+            elif urgency > _FOR_AIDS and len(changes) > 1 and not atoms.is_store(cell):
+                self._note_aids(cell, way)
         ways = []
         for cell, way in changes:
             ways.append(achiever(cell, way, bool(landmark.context)))

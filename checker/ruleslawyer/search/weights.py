@@ -17,6 +17,7 @@ class Weights:
     dangers: dict[Term, float] = field(default_factory=dict)
     resources: dict[Landmark, float] = field(default_factory=dict)
     deeds: dict[Term, float] = field(default_factory=dict)  # counts that may unlock what regression missed
+    aids: dict[Need, float] = field(default_factory=dict)
     haste: float = 0  # for each move
     company: float = 0  # what those count for who could do a deed, but are not the nearest
     dread: float = 1  # how much of the worst a fight is taken to cost before it has begun
@@ -38,12 +39,14 @@ def drawn(number: int, atoms: Atoms, landmarks: Landmarks, dangers: dict[Term, s
     feared = {x: caution * rng.random() / (x.high - x.low) for x in dangers}
     kinds = {one: atoms.cells[t.variables(one.holds)[0]].variable for one in landmarks.resources}
     worths = {kind: thrift * rng.choice((0, 0.3, 1)) for kind in dict.fromkeys(kinds.values())}
+    needed = {kind: rng.choice((0, 0, 0, 0.7, 1.5)) for kind in dict.fromkeys(landmarks.aids.values())}
     open_ = [x for x in branches(landmarks.goal) if not isinstance(x, Landmark) or x.ways is not IMPOSSIBLE]
     return Weights(
         day,
         {cell: weight if dangers[cell] == UP else -weight for cell, weight in feared.items()},
         {one: worths[kind] for one, kind in kinds.items() if worths[kind]},
         _curiosity(atoms, dangers, rng) if number % 3 == 2 else {},
+        {aid: needed[kind] for aid, kind in landmarks.aids.items() if needed[kind]},
         haste=rng.choice((0, 0.05, 0.15, 0.3)),
         company=rng.choice((0, 0.2, 0.5, 1)),
         dread=rng.choice((0.2, 0.5, 1)),
