@@ -74,7 +74,7 @@ class Reach:
         self.work = effort * _WORK
         self.budget = Budget(0)
         self._ceilings = Ceilings(bench, effort)
-        self._has_failed = False  # a search for a legend's win
+        self._has_failed = False  # a search for a win
         self.traces: list[Trace] = []
         self.is_thorough = True  # or else one win of a legend is enough, however few its settings
         self.hopeless: Sequence[Cube] = ()  # settings that a legend's win is not looked for under
@@ -121,7 +121,14 @@ class Reach:
     def _try_harder(self, goal: c.Expr, cube: Cube, world: World, start: Position) -> tuple[Cube, Case]:
         search = _Searched()
         if self.proving and not (self.searching and self._is_legend(goal)):
-            search = self._search(goal, cube, world, start, _GLANCE * self.work)
+            # Most games can be won, so a proof of the opposite waits until one real search has failed.
+            is_first = (
+                is_about_winning(goal) and not self._has_failed and not self._ceilings.rule_out(goal, cube)
+            )
+            search = self._search(goal, cube, world, start, self.work if is_first else _GLANCE * self.work)
+            if is_first and not search.found:
+                self._has_failed = True
+                self._charge(-self.work)
             if not search.found and (settled := self._outcome(goal, cube, self._prove(goal, cube))):
                 return settled
         if not search.found:

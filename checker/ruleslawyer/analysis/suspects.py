@@ -29,7 +29,7 @@ _WORLDS = 12
 _POSITIONS = 600  # of random play, that are looked at
 _KEPT = 120  # of those
 _MOVES_TRIED, _SIDE_STEPS = 4000, 200
-_PLAINEST = 20
+_PLAINEST, _SPREE = 20, 6
 _DISCOUNT = 10  # for what a win does too, and for each test that has had a sign
 
 
@@ -146,6 +146,18 @@ def _side_steps(
         yield *rng.choice(steps[effect]), effect[1]
 
 
+def _sprees(
+    world: World, win: Trace, line: Sequence[Position], rng: Random
+) -> Iterator[tuple[tuple[Turn, ...], int]]:
+    """The win with one of its moves made again for as long as it can be, which may spend the last coin."""
+    places = {
+        turn.move: place for place, turn in rng.sample(list(enumerate(win.turns))[1:], len(win.turns) - 1)
+    }
+    for move, place in places.items():
+        if move in world.moves(line[place + 1]) and world.status(line[place + 1]) == c.PLAYING:
+            yield (*win.turns[:place], *[win.turns[place]] * _SPREE, *win.turns[place:]), move[0]
+
+
 def _add_spoilt_wins(
     found: Suspects, bench: Bench, win: Trace, line: Sequence[Position], harmless: set[_Fact], rng: Random
 ) -> None:
@@ -160,6 +172,7 @@ def _add_spoilt_wins(
     ]
     for place in rng.sample(range(1, len(turns)), min(len(turns) - 1, _SIDE_STEPS)):
         spoilt.append(((*turns[:place], *turns[place + 1 :]), turns[place].move[0], False))
+    spoilt += [(changed, action, True) for changed, action in _sprees(world, win, line, rng)]
     follower, actions = bench.follower(len(turns)), {turn.move[0] for turn in turns}
     for changed, action, is_new in spoilt:
         if played := follower.follow(replace(win, turns=changed), lambda end: world.status(end) != c.WON):

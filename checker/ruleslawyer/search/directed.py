@@ -28,8 +28,9 @@ _SCOUTING = 0.03  # of work
 _FIRST_TRY, _GROWTH, _LONGEST_TRY = 0.06, 1.15, 0.5  # of work
 _LINES_KEPT = 4
 _FEWEST_TRIES, _PATIENCE = 4, 5  # before the next aim; and the work on them, as a multiple of that on aiming
-_PYTHON_WORK = 6e-6  # for each term that the regression looks at
-_COMPILING_WORK = 3e-5  # and for each landmark
+_PYTHON_WORK = 8e-6  # for each term that the regression looks at
+_COMPILING_WORK = 2e-5  # and for each term of the landmarks
+_LONG_SEARCH = 1.9  # of work, from which on aids are worth working out
 
 
 class Directed:
@@ -76,7 +77,7 @@ class Directed:
     def _regress(self) -> None:
         assert self._regression
         before = self._regression.work
-        self._landmarks = self._regression.landmarks(self._goal)
+        self._landmarks = self._regression.landmarks(self._goal, with_aids=self.arena.left > _LONG_SEARCH)
         self._aiming = _SCOUTING + (self._regression.work - before) * _PYTHON_WORK
         self.arena.machine.budget.left -= min(self.arena.left / 2, self._aiming)
 
@@ -86,7 +87,7 @@ class Directed:
             "heuristic", heuristic(self.system, arena.layout, self._room, self._landmarks, weights)
         )
         self._width.haste = int(weights.haste * UNIT)
-        arena.machine.budget.left -= 0.003 + _COMPILING_WORK * len(self._landmarks.every)
+        arena.machine.budget.left -= 0.003 + _COMPILING_WORK * self._landmarks.size
 
     def _weights(self, number: int) -> Weights:
         assert self._regression

@@ -67,6 +67,7 @@ class Landmarks:
     resources: list[Landmark] = field(default_factory=list)
     milestones: list[Term] = field(default_factory=list)  # the lasting facts that matter most
     aids: Mapping[Need, object] = field(default_factory=dict)  # belongings that may help, with their kinds
+    size: int = 0  # in terms and links
 
 
 def urgencies(wanted: dict[Need, float]) -> dict[Need, float]:

@@ -31,7 +31,7 @@ _MOST_TERMS = 2000  # that a search has to work out for each position, with the 
 _AT_ONCE = 6  # landmarks that are regressed before the urgencies are worked out anew
 _MOST_MILESTONES = 24
 _MOST_DANGERS = 8
-_MOST_AIDS, _AID_WORK, _AID_TERMS = 16, 2000, 40  # the last two for each
+_MOST_AIDS, _AID_WORK, _AID_TERMS = 12, 2000, 40  # the last two for each
 _FOR_BRANCHES, _FOR_AIDS = 0.3, 0.5
 _FOR_RESOURCES = 0.1  # of the urgency of what they are for
 
@@ -49,9 +49,9 @@ class Regression:
     def work(self) -> int:
         return self.grounder.work + len(self.atoms.known)
 
-    def landmarks(self, goal: Term) -> Landmarks:
+    def landmarks(self, goal: Term, with_aids: bool = False) -> Landmarks:
         """The most urgent are regressed first, until the graph is as large as a search can afford."""
-        graph, limit = _Graph(self), self.work + _MOST_WORK
+        graph, limit = _Graph(self, _MOST_AIDS if with_aids else 0), self.work + _MOST_WORK
         self.allow(1)
         root = graph.need(self.atoms.simplified(self.grounder.grounded(goal), is_goal=True))
         wanted = {root: 1, **dict.fromkeys(branches(root), _FOR_BRANCHES)}
@@ -62,7 +62,7 @@ class Regression:
         ranked = sorted(graph.every, key=lambda one: -urgent.get(one, 0))
         lasting = [one.holds for one in ranked if one.is_lasting and one not in graph.resources]
         resources = [one for one in graph.resources if isinstance(one, Landmark)]
-        return Landmarks(root, graph.every, resources, lasting[:_MOST_MILESTONES], aids)
+        return Landmarks(root, graph.every, resources, lasting[:_MOST_MILESTONES], aids, graph.size)
 
     def _grow(
         self, graph: "_Graph", wanted: Callable[[], dict[Need, float]], most_work: int, most_terms: int
@@ -122,7 +122,8 @@ class Regression:
 
 
 class _Graph:
-    def __init__(self, regression: Regression) -> None:
+    def __init__(self, regression: Regression, most_aids: int) -> None:
+        self.most_aids = most_aids
         self.regression, self.atoms = regression, regression.atoms
         self.every: list[Landmark] = []
         self.resources: dict[Need, float] = {}  # with their urgencies
@@ -221,12 +222,12 @@ class _Graph:
     def _note_aids(self, cell: Term, way: str) -> None:
         """Belongings that open further ways to move a passing number, as a weapon does for a throw."""
         atoms = self.atoms
-        for write, ways in self.regression.achievers(cell, way).items():
+        for write, ways in () if atoms.is_store(cell) else self.regression.achievers(cell, way).items():
             parts = t.conjuncts(atoms.simplified(ways))
             owned = [x for x in parts if x is not TOO_LARGE and all(map(atoms.is_belonging, t.variables(x)))]
             rare = (x for x in owned if atoms.statistics.share(x) < 0.5)
             aid = t.and_(*(x for x in rare if all(own == UP for _, own in atoms.directions(x))))
-            if aid.op != "const" and len(self.aids) < _MOST_AIDS:
+            if aid.op != "const":
                 self.aids.setdefault(self.need(aid), write)
 
     def _ways_to(self, landmark: Landmark, term: Term, urgency: float) -> Term:
@@ -246,7 +247,7 @@ class _Graph:
                 best = t.le(t.const(cell.high), cell) if way == UP else t.le(cell, t.const(cell.low))
                 if best not in self._needs:
                     self.resources[self.need(best)] = urgency * _FOR_RESOURCES
-            elif urgency > _FOR_AIDS and len(changes) > 1 and not atoms.is_store(cell):
+            elif urgency > _FOR_AIDS and len(changes) > 1 and len(self.aids) < self.most_aids:
                 self._note_aids(cell, way)
         ways = []
         for cell, way in changes:
