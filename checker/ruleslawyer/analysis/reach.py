@@ -132,8 +132,13 @@ class Reach:
             if not search.found and (settled := self._outcome(goal, cube, self._prove(goal, cube))):
                 return settled
         if not search.found:
-            spare = self.budget.left / RUNS_PER_WORK if self._is_legend(goal) else self.work
-            search = self._search(goal, cube, world, start, min(self.work, max(spare, self.work / 4)))
+            if (
+                self._is_legend(goal)
+                and self._has_failed
+                and self.budget.left < self.work * RUNS_PER_WORK / 2
+            ):
+                raise OverBudget  # working out the landmarks would take all that is left
+            search = self._search(goal, cube, world, start, self.work)
         if search.found and (found := self._replayed(goal, search.found)):
             return found
         read = search.read if search.positions else dict(enumerate(world.settings))

@@ -27,7 +27,7 @@ _PAIRS = 150  # of positions, to learn from which facts come easily
 _SCOUTING = 0.03  # of work
 _FIRST_TRY, _GROWTH, _LONGEST_TRY = 0.06, 1.15, 0.5  # of work
 _LINES_KEPT = 4
-_FEWEST_TRIES, _PATIENCE = 4, 5  # before the next aim; and the work on them, as a multiple of that on aiming
+_FEWEST_TRIES, _PATIENCE = 4, 8  # before the next aim; and the work on them, as a multiple of that on aiming
 _PYTHON_WORK = 8e-6  # for each term that the regression looks at
 _COMPILING_WORK = 2e-5  # and for each term of the landmarks
 _LONG_SEARCH = 1.9  # of work, from which on aids are worth working out
@@ -127,7 +127,8 @@ class Directed:
             if number:
                 self._steer(self._weights(own))
             starts, kept = [*roots, *(earlier if own % 2 or aims % 2 == 0 else ())], arena.tree.count
-            share = max(limit, arena.limit(min(_LONGEST_TRY, _FIRST_TRY * _GROWTH**number)))
+            length = max(_FIRST_TRY * _GROWTH**number, 3 * _COMPILING_WORK * self._landmarks.size)
+            share = max(limit, arena.limit(min(_LONGEST_TRY, length)))
             node = self._by_beam(starts, share) if number % 6 == 4 else self._by_width(starts, share)
             self.heard()
             if arena.stepper.found:

@@ -47,6 +47,7 @@ class Operators:
     def __init__(self, system: System) -> None:
         self.system, self.game = system, system.game
         self._sketches: dict[Action, _Sketch] = {}
+        self._writes: dict[Variable, list[Effect]] = {}
 
     def _sketch(self, action: Action) -> "_Sketch":
         if action not in self._sketches:
@@ -57,7 +58,12 @@ class Operators:
                 sketch.run(action.routine.body)
         return self._sketches[action]
 
-    def writes(self, variable: Variable) -> Iterator[Effect]:
+    def writes(self, variable: Variable) -> list[Effect]:
+        if variable not in self._writes:
+            self._writes[variable] = list(self._written(variable))
+        return self._writes[variable]
+
+    def _written(self, variable: Variable) -> Iterator[Effect]:
         for action in self.game.actions:
             found = effects(action)
             if variable in found.writes or found.ends and variable is self.game.states[0]:
