@@ -5,12 +5,14 @@ suspect is thus the one that has lost the most things that no test has had yet.
 """
 
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain, zip_longest
 from random import Random
 
 from ruleslawyer.analysis.playtest import Tester
 from ruleslawyer.bench import Bench
+from ruleslawyer.budget import OverBudget
 from ruleslawyer.execute.python.deciders import Script
 from ruleslawyer.execute.python.replay import trails
 from ruleslawyer.execute.python.world import World
@@ -30,6 +32,7 @@ _POSITIONS = 600  # of random play, that are looked at
 _KEPT = 120  # of those
 _MOVES_TRIED, _SIDE_STEPS = 4000, 200
 _PLAINEST, _SPREE = 20, 6
+_LONG_PLAYS, _LONG_PLAY = 30, 400  # moves
 _DISCOUNT = 10  # for what a win does too, and for each test that has had a sign
 
 
@@ -70,10 +73,11 @@ def suspects(
         for _ in range(_WORLDS if not wins or seed and lost is None else 0):
             if (one := bench.any_world(rng)) and not _is_among(bench, one[0].settings, lost):
                 tester.walk.add_root(arena.plant(one[0].settings, one[1]))
+        late = [] if bench.game.clock_cells else _late_nodes(arena, tester.walk)
         list(tester.roam(effort * _ROAMING))
         holders = _one_way_facts(arena, tester.walk)
         found.weights = {fact: _weight(fact in harmless) for fact in holders}
-        _add_random_plays(found, bench, arena, holders)
+        _add_random_plays(found, arena, holders, late)
         rare = sorted({n for fact, n in holders.items() if fact not in harmless and arena.tree.depths[n] > 1})
         found.first_losses = list(
             map(arena.trace, sorted(rare, key=arena.tree.depths.__getitem__)[:_PLAINEST])
@@ -112,9 +116,18 @@ def _one_way_facts(arena: Arena, walk: RandomWalk) -> dict[_Fact, int]:
     return holders
 
 
-def _add_random_plays(found: Suspects, bench: Bench, arena: Arena, holders: Mapping[_Fact, int]) -> None:
+def _late_nodes(arena: Arena, walk: RandomWalk) -> list[int]:
+    """Where time never runs out, a long play uses up all that it can, and so leaves a lock plain to see."""
+    roots, nodes, limit = walk.roots.read(walk.root_count), list[int](), arena.limit(arena.left / 4)
+    with suppress(OverBudget):
+        while roots and len(nodes) < _LONG_PLAYS and arena.left > limit:
+            nodes.append(walk.wander(arena.rng.choice(roots), _LONG_PLAY))
+    return [node for node in nodes if node >= 0]
+
+
+def _add_random_plays(found: Suspects, arena: Arena, holders: Mapping[_Fact, int], late: list[int]) -> None:
     nodes = list(dict.fromkeys(holders.values()))
-    nodes = arena.rng.sample(nodes, min(len(nodes), _POSITIONS // 2)) + arena.sample(_POSITIONS // 2)
+    nodes = arena.rng.sample(nodes, min(len(nodes), _POSITIONS // 2)) + arena.sample(_POSITIONS // 2) + late
     signs = {
         node: frozenset[Hashable](filter(holders.__contains__, enumerate(arena.position(node)[0])))
         for node in nodes

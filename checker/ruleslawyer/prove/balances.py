@@ -66,8 +66,9 @@ class Balances:
                 for place in basis[key]:
                     users[place].add(key)
             del basis[pivot]
-        sums = [weights for weights in basis.values() if len(weights) <= _MOST_SUMMED]
-        return [self._sum(x) for x in _shortened(sums) if max(map(abs, x.values())) <= _LARGEST_FACTOR]
+        sums = _shortened([weights for weights in basis.values() if len(weights) <= _MOST_SUMMED])
+        sums += _semipositive(sums)
+        return [self._sum(x) for x in sums if max(map(abs, x.values())) <= _LARGEST_FACTOR]
 
     def never_rising(self, amount: Term, sign: int) -> Iterator[Term]:
         """Sums with `sign * amount` in them: what raises it uses something else up, such as a round."""
@@ -126,3 +127,20 @@ def _shortened(sums: list[Weights]) -> list[Weights]:
                 weights = min(weights, mixed, key=len)
         done.append(weights)
     return sorted(done, key=len)
+
+
+def _semipositive(sums: Sequence[Weights]) -> list[Weights]:
+    """Those that subtract only because a shorter sum is mixed into them, with that one taken out again."""
+
+    def subtracted(weights: Weights) -> list[int]:
+        return [place for place, factor in weights.items() if factor < 0]
+
+    found = []
+    for weights in filter(subtracted, sums):
+        for other in [x for x in sums if len(x) < len(weights)]:
+            shared = (place for place in subtracted(weights) if place in other)
+            mixes = (_mixed(weights, other[place], other, -weights[place]) for place in shared)
+            weights = min([weights, *mixes], key=lambda x: len(subtracted(x)))
+        if not subtracted(weights):
+            found.append(weights)
+    return found

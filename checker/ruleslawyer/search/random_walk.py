@@ -142,6 +142,23 @@ class RandomWalk(Record):
                     break
                 move = registers.moves[random_below(registers.move_count)]
 
+    def wander(self, root: int, moves: int) -> int:
+        """One long play. Gives a late node at which the game goes on, or -1."""
+        self.tree.visit(root)
+        registers.mode = runtime.FAIR
+        node = -1
+        move = SETUP_MOVE
+        for n in range(moves):
+            if not self._step(move, registers.taken, 0):
+                break
+            self._look()
+            if registers.move_count == 0:
+                break
+            if n % _EPISODE == 0:
+                node = self.tree.keep()
+            move = self._pick()
+        return node
+
     def _origin(self) -> int:
         if self.focus_count and (random_below(2) or self.root_count == 0):
             return self.focus[random_below(self.focus_count)]
