@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import compress, count
+from itertools import compress, count, permutations
 from math import gcd
 from operator import ne
 
@@ -19,9 +19,12 @@ _TRIES = 3
 
 
 class Balances:
-    def __init__(self, samples: Samples, amounts: Sequence[Term]) -> None:
+    """Each of the `piles` lists the amounts that count the cards of one table, kind by kind."""
+
+    def __init__(self, samples: Samples, amounts: Sequence[Term], piles: Sequence[Sequence[Term]]) -> None:
         self.samples, self.amounts = samples, [x for x in dict.fromkeys(amounts) if x.op != "const"]
         self._places = {amount: place for place, amount in enumerate(self.amounts)}
+        self._piles = [[self._places[x] for x in pile] for pile in piles if self._places.keys() >= set(pile)]
 
     @cached_property
     def _changes(self) -> list[Weights]:
@@ -68,7 +71,18 @@ class Balances:
             del basis[pivot]
         sums = _shortened([weights for weights in basis.values() if len(weights) <= _MOST_SUMMED])
         sums += _semipositive(sums)
-        return [self._sum(x) for x in sums if max(map(abs, x.values())) <= _LARGEST_FACTOR]
+        return [self._sum(self._completed(x)) for x in sums if max(map(abs, x.values())) <= _LARGEST_FACTOR]
+
+    def _completed(self, weights: Weights) -> Weights:
+        """A card that no sampled move took from a pile counts there as it does in a like pile."""
+        piles = [pile for pile in self._piles if not weights.keys().isdisjoint(pile)]
+        for pile, other in permutations(piles, 2):
+            if len(pile) != len(other):
+                continue
+            factors = {own: weights.get(its, 0) for own, its in zip(pile, other, strict=True)}
+            if all(weights.get(place, 0) == factors[place] for place in pile if place in self._touching):
+                weights = {place: factor for place, factor in factors.items() if factor} | weights
+        return weights
 
     def never_rising(self, amount: Term, sign: int) -> Iterator[Term]:
         """Sums with `sign * amount` in them: what raises it uses something else up, such as a round."""

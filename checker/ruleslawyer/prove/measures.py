@@ -84,16 +84,22 @@ def properties(system: System) -> Iterator[Term]:
 def amounts(system: System, by_cell: bool) -> Iterator[Term]:
     """What may be conserved: counts, flags, pieces in play, and how many cells of a table name each thing."""
     states = system.game.states[1:]
-    indices = {index for state in states for index in state.indices}
     for state in states:
         cells, type_ = cells_of(system, state), state.type
-        is_number = type_.sort in (NUMBER, TRUTH)
-        if is_number or (type_.optional and len(cells) > 1):
+        if type_.sort in (NUMBER, TRUTH) or (type_.optional and len(cells) > 1):
             own = [_amount(cell, type_) for cell in cells]
             yield from own if by_cell else [t.add(own)]
-        is_place = type_.sort == NUMBER and type_.name and type_.required in indices
-        if (is_place or not is_number) and len(cells) * type_.size <= _MOST_COUNTED:
-            yield from (_count(cells, member) for member in type_.members)
+        yield from counts(system, state)
+
+
+def counts(system: System, state: Variable) -> list[Term]:
+    """For each thing that the cells can name, how many do. Empty if they hold plain numbers."""
+    cells, type_ = cells_of(system, state), state.type
+    is_index = any(type_.required in other.indices for other in system.game.states)
+    names_things = type_.sort not in (NUMBER, TRUTH) or (type_.sort == NUMBER and type_.name and is_index)
+    if not names_things or len(cells) * type_.size > _MOST_COUNTED:
+        return []
+    return [_count(cells, member) for member in type_.members]
 
 
 def _amount(cell: Term, type_: Type) -> Term:
