@@ -57,6 +57,31 @@ def test_cards_are_conserved_through_hands_and_loops_in_a_large_game():
     assert ranges_left(DECK) == set()
 
 
+def test_a_card_that_no_sample_takes_from_its_pile_still_counts_towards_a_score():
+    text = """
+    enum Card = copper, tin, silver, gold
+    const worth[Card] = {copper: 1, tin: 2, silver: 3, gold: 5}
+    state deck[Card]: 0..3 = 3
+    state spare: Card? = none
+    state held: Card? = none
+    state score: 0..33 = 0
+    rule deal on setup:
+        draw c from deck
+        spare = c
+    action take when held == none and any(deck[c] > 0 for c in Card):
+        draw c from deck
+        held = c
+    action peek when held == none and spare != none and (spare != gold or code == 6):
+        held = spare
+        spare = none
+    action cash when held != none:
+        score += worth[held]
+        held = none
+    """
+    assert ranges_left(SECRET + text) == set()
+    assert ranges_left(SECRET + text.replace("0..33", "0..32")) == {"cash"}
+
+
 @pytest.mark.parametrize(
     "forgery",
     [

@@ -1,5 +1,6 @@
 """Soft-locks and settings without a win, in games that have no hints."""
 
+from itertools import islice
 from random import Random
 
 import pytest
@@ -10,6 +11,7 @@ from ruleslawyer.analysis.cases import Case
 from ruleslawyer.analysis.ceilings import Ceilings
 from ruleslawyer.analysis.culprits import Culprits
 from ruleslawyer.analysis.softlocks import prove_lock
+from ruleslawyer.analysis.suspects import suspects
 from ruleslawyer.bench import Bench
 from ruleslawyer.bounds.horizon import Horizon, rows_of, set_up
 from ruleslawyer.bounds.precisions import ladder
@@ -17,6 +19,7 @@ from ruleslawyer.bounds.slicing import influences
 from ruleslawyer.bounds.statements import Interpreter, Precision
 from ruleslawyer.budget import Budget
 from ruleslawyer.execute.python.deciders import Dice
+from ruleslawyer.execute.python.replay import end_of
 from ruleslawyer.execute.trace import SETUP, Trace, Turn
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
@@ -139,3 +142,21 @@ def test_only_the_open_settings_that_bounds_rule_out_get_a_no():
     rules = game(FERRY).game
     cases = Ceilings(Bench(rules), 1).applied(rules.won, [{}], [Case({})], ())
     assert {case.cube[0]: case.answer for case in cases} == {1: "no", 2: "unknown", 3: "unknown"}
+
+
+def test_where_time_never_runs_out_an_early_suspect_has_used_everything_up():
+    bench = Bench(
+        game("""
+    state at: 0..9 = 0
+    state opened[0..9, 1..4]: bool = false
+    state sealed: bool = true
+    action walk(to: 0..9) when abs(to - at) == 1:
+        at = to
+    action open(chest: 1..4) when not opened[at, chest]:
+        opened[at, chest] = true
+    rule out: win when not sealed
+    """).game
+    )
+    ends = (end_of(bench.world(x.settings), x) for x in islice(suspects(bench, [], None, 0, 0.1), 6))
+    chests = [n for n, cell in enumerate(bench.game.cells) if "opened" in cell.name]
+    assert any(all(end[n] for n in chests) for end in ends)
