@@ -1,4 +1,4 @@
-"""The targets for `check`: on a small file, by default, in a hurry, and again after a change."""
+"""The targets for `check`: on a small file, by default, in a hurry, without hints, and again after a change."""
 
 import shutil
 from collections import Counter
@@ -104,6 +104,17 @@ def hurried(game: str, _: Options) -> Iterator[Row]:
         holds = 4 * found.total() >= 3 * wanted.total() and run.cued <= 5 and within(run)
     target = "three in four, the first within 5 s"
     yield Row(f"`check {game} --timeout 10`", OURS, run, told, target, holds)
+
+
+def unhinted(game: str, _: Options) -> Iterator[Row]:
+    wanted = _numbers(data(_our_default(game)), with_suspicions=False)
+    run = ours("check", game, "--no-hints")
+    found = _numbers(data(run), with_suspicions=False) & wanted
+    told = f"{found.total()} of the hinted run's {wanted.total()} findings, "
+    told += f"{found['softlock']} of its {wanted['softlock']} soft-locks"
+    holds = 10 * found.total() >= 9 * wanted.total() and found["softlock"] == wanted["softlock"]
+    target = "nine in ten, every soft-lock, in 60 s"
+    yield Row(f"`check {game} --no-hints`", OURS, run, told, target, holds and within(run, 60))
 
 
 def again(game: str, _: Options) -> Iterator[Row]:

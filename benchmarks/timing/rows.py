@@ -181,14 +181,15 @@ def _ask_win(game: str, heroes: int, flags: Sequence[str], seed: int) -> tuple[R
     return run, data(run)
 
 
-def wins(game: str, heroes: int, options: Options) -> Iterator[Row]:
-    tries = [_ask_win(game, heroes, ["--apply=all", *_NORMAL[game]], seed) for seed in range(options.seeds)]
+def wins(game: str, heroes: int, has_hints: bool, options: Options) -> Iterator[Row]:
+    flags = ["--apply=all", *_NORMAL[game], *([] if has_hints else ["--no-hints"])]
+    tries = [_ask_win(game, heroes, flags, seed) for seed in range(options.seeds)]
     steps = [len(answer["line"]["steps"]) for run, answer in tries if answer["line"] and within(run, 60)]
     told = f"won on {len(steps)} of {len(tries)} seeds"
     if steps:
         told += f", in {', '.join(map(str, steps))} steps"
     slowest = max((run for run, _ in tries), key=lambda run: run.wall)
-    work = f"a win for `{game}` with errata, {heroes} heroes"
+    work = f"a win for `{game}` with errata{'' if has_hints else ' and no hints'}, {heroes} heroes"
     yield Row(work, OURS, slowest, told, "60 s on every seed", len(steps) == len(tries))
 
 
@@ -221,8 +222,15 @@ def cases() -> dict[str, Case]:
         lines = [line for line in file.read_text("utf-8").splitlines() if line.startswith("#:")]
         found |= {f"large/{file.stem}/{n}": partial(large, file, line) for n, line in enumerate(lines, 1)}
     tables = [(game, heroes) for game in _NORMAL for heroes in (2, 3, 4)]
-    found |= {f"wins/{game}/{n}": partial(wins, game, n) for game, n in tables}
-    for group, case in (("checks", checks.default), ("hurried", checks.hurried), ("again", checks.again)):
+    found |= {f"wins/{game}/{n}": partial(wins, game, n, True) for game, n in tables}
+    found |= {f"unhinted-wins/{game}/{n}": partial(wins, game, n, False) for game, n in tables}
+    groups = {
+        "checks": checks.default,
+        "hurried": checks.hurried,
+        "unhinted": checks.unhinted,
+        "again": checks.again,
+    }
+    for group, case in groups.items():
         found |= {f"{group}/{game}": partial(case, game) for game in BUILT_IN}
     found |= {
         f"printed/{game}/{n}": partial(attempts, game, n, "as printed", _NORMAL[game]) for game, n in tables
