@@ -1,4 +1,4 @@
-"""The targets for `check`: on a small file, by default, in a hurry, without hints, and again after a change."""
+"""The targets for `check`: on a small file, by default, in a hurry, without hints, and after a change."""
 
 import shutil
 from collections import Counter
