@@ -143,8 +143,10 @@ class Reach:
             return found
         read = search.read if search.positions else dict(enumerate(world.settings))
         is_new = bool(read.keys() - cube.keys())
-        if self._is_legend(goal):  # induction is dear there, and seldom helps where other settings have a win
-            is_new, self._has_failed = self.effort <= 1 and not self.traces and not self._has_failed, True
+        if self._is_legend(goal):  # induction is dear there, and seldom helps where a win is known or hinted
+            game = self.bench.game
+            is_hopeful = self.traces or (self.searching and Guide.to(game, goal).is_leading(game))
+            is_new, self._has_failed = self.effort <= 1 and not is_hopeful and not self._has_failed, True
         if self.proving and is_new and (settled := self._outcome(goal, read, self._prove(goal, read))):
             return settled
         failures = [f"a search of {search.positions:,} positions found no line"] if self.searching else []
