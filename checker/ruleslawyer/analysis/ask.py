@@ -18,7 +18,7 @@ from ruleslawyer.parameters.venues import has_few_settings
 from ruleslawyer.results import NOT_ASKED, UNKNOWN, Answer, Row
 from ruleslawyer.schedule.effort import Effort
 from ruleslawyer.schedule.queue import Queue, Task
-from ruleslawyer.search.guide import Guide, is_about_winning
+from ruleslawyer.search.guide import hints_lead, is_about_winning
 from ruleslawyer.stack import deep_stack
 from ruleslawyer.witness import shrink
 
@@ -39,8 +39,7 @@ def ask(question: Question, effort: Effort, seed: int = 0) -> Answer:
     enough = None
     if question.game.is_heavy:  # a first round that only glances is never enough
         enough = 1 if "exhaustive" in effort.engines and question.kind not in _ONLY_EXHAUSTIVE else 0
-        is_led = Guide.to(question.game, question.expr).is_leading(question.game)
-        if not is_led and has_few_settings(Bench(question.game).setups):
+        if not hints_lead(question.game, question.expr) and has_few_settings(Bench(question.game).setups):
             enough += 1  # landmarks may need a second round for some of the settings
     progress = _Progress(enough)
     queue = Queue[tuple[int, list[Case]]](partial(Bench, question.game, [question]), effort, progress.accept)

@@ -12,7 +12,7 @@ from ruleslawyer.model.game import Question
 from ruleslawyer.model.parts import SOFTLOCK, UNWINNABLE, Check
 from ruleslawyer.schedule.pool import Job
 from ruleslawyer.schedule.queue import Task
-from ruleslawyer.search.guide import Guide
+from ruleslawyer.search.guide import hints_lead
 from ruleslawyer.witness.validate import REREADINGS
 
 _GLANCE, _EVERYTHING = 0.3, 20  # of work, for exhaustive play
@@ -197,7 +197,7 @@ class Plan(Agenda):
     def _winning(self, after: Tasks) -> Tasks:
         """A win settles `unwinnable` for some settings, and leads past most of what lies deep in a game."""
         is_heavy, seeds = self.game.is_heavy, count()
-        is_led = Guide.to(self.game, self.game.won).is_leading(self.game)
+        is_led = hints_lead(self.game, self.game.won)
 
         def seek(rank: float, level: float, after: Tasks) -> Task[News]:
             def make(seed: int) -> Job[News]:

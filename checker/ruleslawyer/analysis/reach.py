@@ -31,7 +31,7 @@ from ruleslawyer.prove.targets import at_position
 from ruleslawyer.results import UNKNOWN, Attempt
 from ruleslawyer.search.arena import Arena
 from ruleslawyer.search.directed import Directed
-from ruleslawyer.search.guide import Guide, is_about_winning
+from ruleslawyer.search.guide import Guide, hints_lead, is_about_winning
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.expressions import TooLarge
 
@@ -144,8 +144,7 @@ class Reach:
         read = search.read if search.positions else dict(enumerate(world.settings))
         is_new = bool(read.keys() - cube.keys())
         if self._is_legend(goal):  # induction is dear there, and seldom helps where a win is known or hinted
-            game = self.bench.game
-            is_hopeful = self.traces or (self.searching and Guide.to(game, goal).is_leading(game))
+            is_hopeful = self.traces or (self.searching and hints_lead(self.bench.game, goal))
             is_new, self._has_failed = self.effort <= 1 and not is_hopeful and not self._has_failed, True
         if self.proving and is_new and (settled := self._outcome(goal, read, self._prove(goal, read))):
             return settled

@@ -30,8 +30,8 @@ class Caps:
         self._places = {
             system.cells[n]: n - state.offset for state in system.game.states for n in state.cells
         }
-        # Whole tables need far fewer samples than their cells do.
         piles = [measures.counts(system, state) for state in system.game.states[1:]]
+        # Whole tables need far fewer samples than their cells do.
         self._coarse = Balances(samples, [*measures.amounts(system, by_cell=False), *stages], piles)
         self._fine = Balances(samples, [*measures.amounts(system, by_cell=True), *stages], piles)
         self._sum, self._support = cache(partial(CellSum, system)), cache(lambda x: frozenset(t.variables(x)))

@@ -31,6 +31,10 @@ class Guide:
         return bool(self.progress) and (not wanted or not wanted.isdisjoint(effects(*self.progress).reads))
 
 
+def hints_lead(game: Game, goal: c.Expr) -> bool:
+    return Guide.to(game, goal).is_leading(game)
+
+
 def is_about_winning(goal: c.Expr) -> bool:
     comparisons = (node for node in descendants([goal]) if isinstance(node, c.Compare))
     return any(isinstance(node.left, c.Status) and build.is_const(node.right, c.WON) for node in comparisons)
