@@ -10,6 +10,7 @@ TREE_DEPTH = 80  # levels of one declaration's syntax tree
 LOOP_NESTING = 12
 CALL_DEPTH = 40  # definitions that use one another in a chain
 WAITING = 200  # declarations that each need one that has not been worked out yet
+SEATS = 16
 CHAIN = 500  # branches of one `if`, rules of one ruling or event, local names in force, faces of a tally
 PAIRS = 5000  # of rules whose order has to be tried
 CELLS = 1_000_000  # of state and parameters together; of all fixed tables; values of a parameter or a set

@@ -119,9 +119,9 @@ def _plain_start(bench: Bench, lead: Lead, serves: shrink.Serves) -> Lead:
 
 
 def could_arise(world: World, position: Position) -> bool:
-    """Whether it fits the claims and each `hint always`."""
-    hints = world.game.hinted("always")
-    return not broken_claims(world, position) and all(world.holds(hint.expr, position) for hint in hints)
+    """Whether it fits the claims, the game's structure and each `hint always`."""
+    facts = [*world.game.invariants, *(hint.expr for hint in world.game.hinted("always"))]
+    return not broken_claims(world, position) and all(world.holds(fact, position) for fact in facts)
 
 
 def _reread(lead: Lead) -> set[int]:

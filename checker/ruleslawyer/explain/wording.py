@@ -43,6 +43,11 @@ def worded(game: Game, finding: Finding, shown: Shown, lead: Lead, position: Pos
         title = f"In {who}, which {_noun(local)} is it: {_some_of(tied, 4, 'or')}?"
         message = f"The rules leave {_some_of(tied, 12, 'and')} tied, and nothing says who decides."
         return replace(finding, title=title, message=message, candidates=tied, board=board)
+    if kind == "tie":
+        title = f"In {who}, who wins when several seats qualify?"
+        return replace(
+            finding, title=title, message="Nothing breaks the tie, or says that they share the win."
+        )
     if kind in ("gap", "range") and detail:
         hazard = getattr(detail.node, "hazard", None)
         title, message = _stop(names[0], kind, detail)

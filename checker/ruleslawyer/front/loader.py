@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ruleslawyer.errors import Problem, Span, did_you_mean, refusal
-from ruleslawyer.front import rules
+from ruleslawyer.front import seats
 from ruleslawyer.front.declarations import parameters, resolve
+from ruleslawyer.front.endings import endings
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.names import BoardTables, Names
 from ruleslawyer.front.scope import Scope
@@ -37,6 +38,13 @@ def read_game(
     # Value names come first, since anything may use them.
     for kinds in (("enum", "reading"), ("board",), ("option", "unknown", "state", "clock")):
         _resolve_all(names, names.of_kind(*kinds))
+    with names.collecting():
+        seats.declare(names)
+    if names.of_kind("seats") and not names.seats:
+        names.raise_problems()  # all that speaks of a seat would only add to them
+    for secret in names.of_kind("secret"):
+        with names.collecting(), names.inside("(declared)"):
+            seats.declare_secret(names, secret.syntax)
     _resolve_all(names, names.of_kind("type", "die", "const", "def", "ruling", "event"))
     with names.collecting():
         game = _assemble(names)
@@ -84,11 +92,12 @@ def _assemble(names: Names) -> Game:
                     hints.append(_hint(names, declaration))
     setup = names.entity("setup", names.sites[0].span)
     assert isinstance(setup, c.Routine)
-    endings, wins, losses = rules.endings(names)
-    names.endings = endings
+    lowered, ends = endings(names), _ways_to_end(names)
+    names.endings = lowered.routine
+    if names.seats:
+        names.seats = replace(names.seats, winner=lowered.winner, can_win="win" in ends)
     restrictions = [a for a in assumed if all(variable.is_parameter for variable in effects(a).reads)]
     opening = c.Routine("(opening)", (), (*names.starting, *(a for a in assumed if a not in restrictions)))
-    ends = _ways_to_end(names)
     entities = (names.entity(d.name, d.origin.span) for d in names.of_kind("board"))
     boards = [tables for tables in entities if isinstance(tables, BoardTables)]
     sources = names.sources
@@ -101,12 +110,15 @@ def _assemble(names: Names) -> Game:
         setup=setup,
         actions=tuple(actions),
         claims=tuple(claims),
-        endings=endings,
+        endings=lowered.routine,
         ending_rules=tuple(rule.name for rule in names.of_kind("ending")),
-        wins=wins,
-        losses=losses,
+        wins=lowered.wins,
+        losses=lowered.losses,
         can_end=bool(ends),
-        can_win="win" in ends,
+        can_win=bool(ends) if names.seats else "win" in ends,
+        seats=names.seats,
+        secrets=names.secrets,
+        invariants=tuple(names.invariants),
         boards=tuple(tables.board for tables in boards),
         sites=tuple(names.sites),
         origins={d.name or _label(d): d.origin for d in sources.declarations if not d.key[0]},
@@ -130,6 +142,8 @@ def _ways_to_end(names: Names) -> set[str]:
             for node in declaration.syntax.walk():
                 if node.kind == "end":
                     ends.add(node.parts[0].text)
+                elif node.kind == "win_for":
+                    ends.add("win")
                 elif node.kind == "do" and node.parts[0].text not in queue:
                     queue.append(node.parts[0].text)
     return ends
@@ -140,14 +154,16 @@ def _label(declaration: Declaration) -> str:
 
 
 def _action(names: Names, declaration: Declaration) -> Action:
-    name, (_, declared, when, body) = declaration.name, declaration.syntax.parts
+    name, (_, declared, when, body) = declaration.name, declaration.syntax.without("by")
     with names.inside(name):
         scope, locals_ = parameters(Scope(names, (name,)), declared)
         site, moves = scope.site(declaration.syntax, "(action)"), scope
         for local in locals_:
             moves = moves.in_loop(declared, local.type.size)
-        routine = c.Routine(name, locals_, block(scope, body))
-        return Action(site, Typer(replace(scope, loops=moves.loops)).condition(when), routine)
+        by = declaration.syntax.part("by")
+        owner = seats.seat(Typer(scope), by) if by else None
+        routine = c.Routine(name, locals_, seats.owned(names, site, owner, block(scope, body)))
+        return Action(site, Typer(replace(scope, loops=moves.loops)).condition(when), routine, owner)
 
 
 def _claim(names: Names, declaration: Declaration) -> Claim:

@@ -15,9 +15,9 @@ from ruleslawyer.front.parser import Syntax
 from ruleslawyer.front.size import GiveUp
 from ruleslawyer.front.sources import Declaration, Sources
 from ruleslawyer.model import code as c
-from ruleslawyer.model.game import ENDED
+from ruleslawyer.model.game import ENDED, Seats
 from ruleslawyer.model.parts import Board, Site, Variable
-from ruleslawyer.model.types import Sort, Type
+from ruleslawyer.model.types import Sort, Type, Value
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,9 @@ class Names:
         self.uses: dict[str, set[str]] = defaultdict(set)
         self.problems: list[Problem] = []
         self.endings: c.Routine | None = None
+        self.seats: Seats | None = None
+        self.secrets: dict[Variable, int | None] = {}
+        self.invariants: list[c.Expr] = []
         self._rules: dict[tuple[str, str], list[Declaration]] = defaultdict(list)
         for rule in self.of_kind("case", "reaction"):
             self._rules[rule.kind, rule.subject.text].append(rule)
@@ -118,6 +121,14 @@ class Names:
     def site(self, rules: tuple[str, ...], span: Span, subject: str) -> int:
         self.sites.append(Site(rules, span, subject))
         return len(self.sites) - 1
+
+    def add_state(self, name: str, indices: tuple[Type, ...], type_: Type, start: Value = None) -> Variable:
+        """A state that the lowering needs. One whose name is in brackets is never shown."""
+        cells = prod(index.size for index in indices)
+        state = Variable(name, "state", indices, type_, self.cells_used[False], (start,) * cells)
+        self.cells_used[False] += cells
+        self.variables.append(state)
+        return state
 
     def add_enum(self, name: str, labels: list[str], at: Syntax) -> Type:
         sort = Sort(name, tuple(labels))

@@ -53,6 +53,14 @@ class Syntax:
         lines[0] = lines[0][self.start[1] - 1 :]
         return "\n".join(line.rstrip() for line in lines).rstrip()
 
+    def part(self, kind: str) -> Syntax | None:
+        """The part of this kind, if there is one."""
+        return next((part for part in self.parts if part and part.kind == kind), None)
+
+    def without(self, *kinds: str) -> list[Any]:
+        """The parts that are always in the same place, since they leave a gap when they are left out."""
+        return [part for part in self.parts if not part or part.kind not in kinds]
+
     def walk(self) -> Iterator[Syntax]:
         yield self
         for part in filter(None, self.parts):

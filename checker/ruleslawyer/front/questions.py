@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from ruleslawyer.errors import RulesError, Span, did_you_mean, refusal
+from ruleslawyer.front import seats
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.names import Names
 from ruleslawyer.front.parser import Syntax, parse_fragment, parts_of
@@ -97,6 +98,7 @@ def typed_condition(names: Names, place: str, text: str) -> c.Expr:
 def from_positions(game: Game, condition: c.Expr) -> Game:
     """The game that starts at every position which fits the types, the claims and `condition`."""
     required = [c.Require(claim.site, claim.condition) for claim in game.claims]
+    required += [c.Require(ASKED_SITE, invariant) for invariant in game.invariants]
     earlier = game.opening.body if game.starts_anywhere else required
     opening = c.Routine("(opening)", (), (*earlier, c.Require(ASKED_SITE, condition)))
     setup = game.setup if game.is_one_event else c.Routine("setup", (), ())
@@ -178,7 +180,29 @@ def _question(game: Game, names: Names, node: Syntax) -> Question:
     if kind == "terminates":
         expr: c.Expr = build.TRUE
     elif kind in ("highest", "lowest"):
-        [expr] = typer.ordered(node.parts[1:])
+        [expr] = typer.ordered(node.parts[1:2])
     else:
         expr = typer.condition(node.parts[1])
-    return Question(" ".join(node.written.split()), kind, expr, node.span, game)
+    return Question(
+        " ".join(node.written.split()), kind, expr, node.span, game, seat=_seat_asked_for(typer, node)
+    )
+
+
+def _seat_asked_for(typer: Typer, node: Syntax) -> int | None:
+    kind, clause = node.parts[0].text, node.part("seat")
+    is_played_for = kind in ("guaranteed", "chance")
+    if clause is None:
+        if is_played_for and typer.names.seats:
+            mend = f"Write `{' '.join(node.written.split())} for SEAT`."
+            raise refusal(
+                node.span, f"The seats play against one another, so `{kind}` needs one of them.", mend
+            )
+        return None
+    if not is_played_for:
+        raise refusal(
+            clause.span, f"`{kind}` ranges over all plays, and is asked for no seat.", "Remove this."
+        )
+    seat = typer.fixed(clause, seats.seat(typer, clause))
+    if not isinstance(seat, c.Const) or not isinstance(seat.value, int):
+        raise refusal(clause.span, "The seat must be fixed.", "Name one of the seats.")
+    return seat.value

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ruleslawyer.errors import RulesError, did_you_mean, refusal
 from ruleslawyer.front import functions, sets
 from ruleslawyer.front.demands import Demands
-from ruleslawyer.front.names import BoardTables, Die, Table
+from ruleslawyer.front.names import BoardTables, Die, Names, Table
 from ruleslawyer.front.parser import Syntax
 from ruleslawyer.front.quoting import hazard
 from ruleslawyer.front.scope import STATUS, FaceCounts
@@ -25,6 +25,8 @@ def reference(typer: Demands, node: Syntax, suffix: Syntax | None, like: Sort | 
         return _dotted(typer, node, suffix)
     if suffix and is_call and name in functions.NAMES and kind not in ("def", "ruling"):
         return functions.built_in(typer, node, suffix.parts, like)
+    if suffix and is_call and name == "wins" and not kind and typer.names.seats:
+        return _wins(typer, node, suffix)
     if name in typer.scope.locals:
         return _local(typer, node, suffix)
     if not kind:
@@ -73,11 +75,32 @@ def _local(typer: Demands, node: Syntax, suffix: Syntax | None) -> c.Expr:
     return c.Call(bound.counts[0].type, bound.count, (face, *bound.counts))
 
 
+def _has_status(names: Names, status: int) -> c.Expr:
+    assert names.endings
+    return build.compare(c.Status(numbers(c.PLAYING, c.STOPPED), names.endings), "==", build.number(status))
+
+
+def _outcome(names: Names, status: int) -> c.Expr:
+    """`won` or `lost`."""
+    if not (names.seats and (winner := names.seats.winner)):
+        return _has_status(names, status)
+    type_ = names.seats.type
+    somebody = build.either(*(c.Call(BOOL, winner, (build.constant(type_.sort, x),)) for x in type_.values))
+    return build.both(_has_status(names, c.WON), somebody if status == c.WON else build.negate(somebody))
+
+
+def _wins(typer: Demands, name: Syntax, arguments: Syntax) -> c.Expr:
+    winner = typer.names.seats and typer.names.seats.winner
+    if not winner or not typer.scope.in_question:
+        raise refusal(name.span, "`wins` can be used only in questions.", "Write the condition itself.")
+    seat = typer.arguments(name, arguments, replace(winner, name="wins"))
+    return build.both(_has_status(typer.names, c.WON), c.Call(BOOL, winner, seat))
+
+
 def _undeclared(typer: Demands, node: Syntax, like: Sort | None) -> c.Expr:
     name, sorts = node.word, typer.names.values.get(node.word, [])
     if name in STATUS and typer.scope.in_question and typer.names.endings and like not in sorts:
-        status = c.Status(numbers(c.PLAYING, c.STOPPED), typer.names.endings)
-        return build.compare(status, "==", build.number(STATUS[name]))
+        return _outcome(typer.names, STATUS[name])
     if len(sorts) > 1 and like not in sorts:
         message = f"`{name}` is a value of {' and of '.join(sort.name for sort in sorts)}."
         raise refusal(node.span, message, f"Say which, as in `{sorts[0].name}.{name}`.")

@@ -1,31 +1,30 @@
-"""Lowering rules: each ruling, each event and the endings become one routine."""
+"""Lowering rules: each ruling and each event becomes one routine."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from heapq import heappop, heappush
 from itertools import chain, combinations
 
 from ruleslawyer import limits
 from ruleslawyer.errors import did_you_mean, refusal
-from ruleslawyer.front import orders
+from ruleslawyer.front import orders, seats
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.names import Names
 from ruleslawyer.front.parser import Syntax, parts_of
 from ruleslawyer.front.quoting import call_form, hazard
 from ruleslawyer.front.scope import Scope
 from ruleslawyer.front.sources import Declaration
-from ruleslawyer.front.statements import NOT_RELAXED, block
+from ruleslawyer.front.statements import block
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
-from ruleslawyer.model.game import ENDED
 from ruleslawyer.model.parts import Check
 from ruleslawyer.model.types import BOOL, NUMBER, Type
 
 
 @dataclass(frozen=True)
-class _Rule:
+class Rule:
     declaration: Declaration
     site: int
     scope: Scope
@@ -46,11 +45,11 @@ class _Rule:
 
 def ruling(names: Names, declaration: Declaration, parameters: tuple[c.Local, ...], type_: Type) -> c.Routine:
     name = declaration.name
-    rules = _rules(names, names.rules_of("case", name), parameters, name)
+    rules = typed_rules(names, names.rules_of("case", name), parameters, name)
     site = names.site((name,), declaration.origin.span, "(ruling)")
-    body, flags = _survivors(rules)
-    cases: list[tuple[_Rule, c.Expr]] = []
-    changes: list[tuple[_Rule, c.Expr]] = []
+    body, flags = survivors(rules)
+    cases: list[tuple[Rule, c.Expr]] = []
+    changes: list[tuple[Rule, c.Expr]] = []
     for rule in rules:
         with names.collecting(), names.inside(rule.name):
             typer, sign, node = Typer(rule.scope), rule.parts[3].word, rule.parts[4]
@@ -61,7 +60,7 @@ def ruling(names: Names, declaration: Declaration, parameters: tuple[c.Local, ..
             else:
                 changes.append((rule, build.total([typer.number(node)], [1 if sign == "+=" else -1])))
     value = c.Local(build.joint_type([build.constant(type_.sort, type_.low), *(e for _, e in cases)]), name)
-    body += _decide(site, value, cases, flags)
+    body += decide(site, value, cases, flags)
     for rule, change in changes:
         old = Typer(rule.scope).present(rule.parts[2], value, NUMBER)
         changed = build.plus(old, change)
@@ -73,10 +72,10 @@ def ruling(names: Names, declaration: Declaration, parameters: tuple[c.Local, ..
     return c.Routine(name, parameters, (*body, c.Let(site, final, result)), final)
 
 
-def _decide(
+def decide(
     site: int,
     value: c.Local,
-    cases: Sequence[tuple[_Rule, c.Expr]],
+    cases: Sequence[tuple[Rule, c.Expr]],
     flags: Mapping[str, c.Expr],
     needed: bool = True,
 ) -> list[c.Statement]:
@@ -103,27 +102,9 @@ def _decide(
     return [*body, *build.when(site, build.negate(decided), c.Halt(site, "gap"))] if needed else body
 
 
-def endings(names: Names) -> tuple[c.Routine, tuple[c.Expr, ...], tuple[c.Expr, ...]]:
-    """The routine, and the conditions of the rules that win."""
-    rules = _rules(names, names.of_kind("ending"), (), "")
-    wins = {rule.name: rule.parts[2].word == "win" for rule in rules}
-    rules = [r if wins[r.name] else replace(r, condition=build.both(NOT_RELAXED, r.condition)) for r in rules]
-    site = names.site((), rules[0].declaration.origin.span if rules else names.sites[0].span, "(endings)")
-    body, flags = _survivors(rules)
-    status, ended = c.Local(ENDED.type, "status"), c.Read(ENDED.type, ENDED, ())
-    cases = [(rule, build.number(c.WON if wins[rule.name] else c.LOST)) for rule in rules]
-    body += _decide(site, status, cases, flags, needed=False)
-    playing = build.compare(ended, "==", build.number(c.PLAYING))
-    routine = c.Routine(
-        "(endings)", (), (c.Let(site, status, ended), *build.when(site, playing, *body)), status
-    )
-    winning, losing = ([x.condition for x in rules if wins[x.name] == side] for side in (True, False))
-    return routine, tuple(winning), tuple(losing)
-
-
 def event(names: Names, name: str, parameters: tuple[c.Local, ...], own: c.Block, ordered: bool) -> c.Routine:
-    rules = _rules(names, names.rules_of("reaction", name), parameters, "")
-    reading, flags = _survivors(rules)
+    rules = typed_rules(names, names.rules_of("reaction", name), parameters, "")
+    reading, flags = survivors(rules)
     runs = {}
     for rule in rules:
         with names.inside(rule.name):
@@ -139,10 +120,10 @@ def event(names: Names, name: str, parameters: tuple[c.Local, ...], own: c.Block
 
 
 def _rival_pairs(
-    names: Names, order: list[_Rule], runs: Mapping[str, c.Do], earlier: Mapping[str, set[str]]
+    names: Names, order: list[Rule], runs: Mapping[str, c.Do], earlier: Mapping[str, set[str]]
 ) -> dict[tuple[str, str], Check]:
     """The rules that may change places and touch the same state, with the check on each pair."""
-    above, pairs = _overriders(order), {}
+    above, pairs = overriders(order), {}
     for rule, later in combinations(order, 2):
         a, b = rule.name, later.name
         fixed = a in earlier[b] or a in above[b] or b in above[a]
@@ -152,9 +133,9 @@ def _rival_pairs(
     return pairs
 
 
-def _rules(
+def typed_rules(
     names: Names, declared: list[Declaration], parameters: tuple[c.Local, ...], ruling: str
-) -> list[_Rule]:
+) -> list[Rule]:
     if len(declared) > limits.CHAIN:
         message = f"The rules of one ruling, one event or the endings are past the limit of {limits.CHAIN}."
         raise refusal(declared[limits.CHAIN].origin.span, message, "Look the cases up in a `const` table.")
@@ -171,14 +152,16 @@ def _rules(
                 raise refusal(subject.span, f"`{subject.text}` has {count}.", f"Write `{form}`.")
             for name, parameter in zip(given, parameters, strict=False):
                 scope = scope.binding(name, parameter)
+        elif winners := declaration.syntax.part("winners"):
+            scope = scope.with_local(winners.parts[0], seats.required(names, winners, "`win for`").type)[0]
         condition: c.Expr = build.TRUE
         with names.collecting(), names.inside(declaration.name):
             condition = Typer(scope).condition(parts[-2] if declaration.kind == "reaction" else parts[-1])
-        rules.append(_Rule(declaration, scope.site(declaration.syntax, "(rule)"), scope, condition))
+        rules.append(Rule(declaration, scope.site(declaration.syntax, "(rule)"), scope, condition))
     return rules
 
 
-def _survivors(rules: list[_Rule]) -> tuple[list[c.Statement], dict[str, c.Expr]]:
+def survivors(rules: list[Rule]) -> tuple[list[c.Statement], dict[str, c.Expr]]:
     """Reads every `when`, and gives for each rule whether it applies and is not overridden."""
     body: list[c.Statement] = []
     applies = {rule.name: rule.condition for rule in rules}
@@ -186,7 +169,7 @@ def _survivors(rules: list[_Rule]) -> tuple[list[c.Statement], dict[str, c.Expr]
         if not isinstance(rule.condition, c.Const):
             applies[rule.name] = local = c.Local(BOOL, rule.name)
             body.append(c.Let(rule.site, local, rule.condition))
-    above, flags = _overriders(rules), dict(applies)
+    above, flags = overriders(rules), dict(applies)
     for rule in (rule for rule in rules if above[rule.name]):
         beaten = build.either(*(applies[name] for name in sorted(above[rule.name])))
         flags[rule.name] = build.both(applies[rule.name], build.negate(beaten))
@@ -195,22 +178,22 @@ def _survivors(rules: list[_Rule]) -> tuple[list[c.Statement], dict[str, c.Expr]
     return body, flags
 
 
-def _overriders(rules: list[_Rule]) -> dict[str, set[str]]:
-    def pairs(rule: _Rule) -> list[tuple[Syntax, bool]]:
+def overriders(rules: list[Rule]) -> dict[str, set[str]]:
+    def pairs(rule: Rule) -> list[tuple[Syntax, bool]]:
         return [(name, False) for name in parts_of(rule.parts[1])]
 
     return _closure(rules, pairs, "override")
 
 
-def _sequence(rules: list[_Rule]) -> dict[str, set[str]]:
-    def pairs(rule: _Rule) -> list[tuple[Syntax, bool]]:
+def _sequence(rules: list[Rule]) -> dict[str, set[str]]:
+    def pairs(rule: Rule) -> list[tuple[Syntax, bool]]:
         return [(name, part.kind == "after") for part in rule.parts[3].parts for name in part.parts[0].parts]
 
     return _closure(rules, pairs, "come before")
 
 
 def _closure(
-    rules: list[_Rule], pairs: Callable[[_Rule], list[tuple[Syntax, bool]]], verb: str
+    rules: list[Rule], pairs: Callable[[Rule], list[tuple[Syntax, bool]]], verb: str
 ) -> dict[str, set[str]]:
     """For each rule, all that precede it. `pairs` gives those that one names, and whether they precede."""
     ahead: dict[str, set[str]] = {rule.name: set() for rule in rules}

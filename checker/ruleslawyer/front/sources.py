@@ -15,7 +15,7 @@ from ruleslawyer.model.game import Erratum
 from ruleslawyer.model.parts import Heading, Link, Origin
 
 RULES = ("case", "ending", "claim", "reaction")
-_UNNAMED = ("assume", "hint", "accept", "amend")
+_UNNAMED = ("assume", "hint", "accept", "amend", "seats", "secret")
 _SEVERITIES = ("high", "medium", "low")
 
 
@@ -117,7 +117,7 @@ class Sources:
             elif node.kind in ("omitted", "story"):
                 self._heading(node)
             elif node.kind == "says":
-                says, severity = self._heading(node), self._severity(_part(node, "severity"))
+                says, severity = self._heading(node), self._severity(node.part("severity"))
             else:
                 kind = "rule" if node.kind in RULES else node.kind
                 origin = Origin(kind, node.span, node.written, heading, says, severity)
@@ -139,7 +139,7 @@ class Sources:
         return inner
 
     def _heading(self, node: Syntax) -> Heading:
-        title, link = node.parts[0].text, _part(node, "link")
+        title, link = node.parts[0].text, node.part("link")
         self.headings.append(Heading(node.kind, title, node.span, self._link(link) if link else None))
         return self.headings[-1]
 
@@ -193,10 +193,6 @@ class Sources:
                     origin = replace(new.origin, heading=old.heading, says=new.origin.says or old.says)
                     new = replace(new, origin=origin)
                 self.declarations[places[new.key]] = new
-
-
-def _part(node: Syntax, kind: str) -> Syntax | None:
-    return next((part for part in node.parts if part and part.kind == kind), None)
 
 
 def _erratum(declaration: Declaration, applied: bool) -> Erratum:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ruleslawyer import limits
 from ruleslawyer.errors import RulesError, did_you_mean, refusal
-from ruleslawyer.front import dice
+from ruleslawyer.front import dice, seats
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.parser import Syntax, parts_of
 from ruleslawyer.front.quoting import hazard, quoted
@@ -44,7 +44,7 @@ class _Statement:
     def lowered(self) -> c.Block:
         """Each kind of statement in the grammar has a method of its name, which takes its parts."""
         lower = getattr(self, f"_{self.node.kind}")
-        statements: c.Block = lower(*self.node.parts)
+        statements: c.Block = lower(*self.node.without("by"))
         self.scope.names.meter.bound(self.node.span, *statements)
         return statements
 
@@ -52,9 +52,17 @@ class _Statement:
         return ()
 
     def _end(self, word: Syntax) -> c.Block:
+        if opposed := self.scope.names.seats:
+            if word.text == "win":
+                raise refusal(word.span, "With seats, a win has to say whose it is.", "Write `win for SEAT`.")
+            return seats.ending(opposed, self.site, build.NONE)
         if word.text == "win":
             return (c.End(self.site, c.WON),)
         return build.when(self.site, NOT_RELAXED, c.End(self.site, c.LOST))
+
+    def _win_for(self, _: Syntax) -> c.Block:
+        winner = seats.seat(self.typer, self.node)
+        return seats.ending(seats.required(self.scope.names, self.node, "`win for`"), self.site, winner)
 
     def _let(self, name: Syntax, value: Syntax) -> c.Block:
         expr = self.typer.expr(value)
@@ -185,7 +193,11 @@ class _Statement:
         local, among, condition = self._candidates(name, domain, where)
         if local.type.optional and where and not _compares_with_none(where, name.text):
             condition = build.either(build.compare(local, "==", build.NONE), condition)
-        return (c.Select(self.site, local, among, condition, (), build.TRUE),)
+        choice = c.Select(self.site, local, among, condition, (), build.TRUE)
+        if by := self.node.part("by"):
+            opposed = seats.required(self.scope.names, by, "`by`")
+            return seats.handed_over(opposed, self.site, seats.seat(self.typer, by), choice)
+        return (choice,)
 
     def _select(
         self, name: Syntax, domain: Syntax, where: Syntax | None, lines: Syntax | None = None

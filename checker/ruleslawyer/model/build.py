@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import reduce
 
 from ruleslawyer.model import code as c
+from ruleslawyer.model.parts import Variable
 from ruleslawyer.model.types import BOOL, NOTHING, NUMBER, Sort, Type, Value, numbers, type_of
 
 
@@ -119,6 +120,14 @@ def fit(value: c.Expr, wanted: Type, hazard: c.Hazard) -> c.Expr:
         return value
     members = have.members if inside and have.members else wanted.members
     return c.Fit(Type(wanted.sort, members, wanted.optional and have.optional), value, wanted, hazard)
+
+
+def read(state: Variable, *indices: c.Expr) -> c.Read:
+    return c.Read(state.type, state, indices)
+
+
+def store(site: int, state: Variable, value: c.Expr) -> c.Assign:
+    return c.Assign(site, read(state), value)
 
 
 def when(site: int, condition: c.Expr, *body: c.Statement) -> c.Block:

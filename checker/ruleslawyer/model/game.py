@@ -10,10 +10,10 @@ from math import log2
 from ruleslawyer.errors import Span
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import descendants, effects
-from ruleslawyer.model.build import compare, number
+from ruleslawyer.model.build import both, compare, number
 from ruleslawyer.model.cost import typical_work
 from ruleslawyer.model.parts import Board, Cell, Check, CheckKind, Heading, Origin, Site, Variable
-from ruleslawyer.model.types import Value, numbers
+from ruleslawyer.model.types import BOOL, Type, Value, numbers
 
 Position = tuple[Value, ...]
 Settings = tuple[Value, ...]  # a value for every parameter cell
@@ -27,6 +27,22 @@ class Action(c.Node):
     site: int
     guard: c.Expr
     routine: c.Routine
+    owner: c.Expr | None = None  # the seat whose move it is; it may use the routine's parameters
+
+
+@dataclass(frozen=True, eq=False)
+class Seats:
+    """The parties who play against one another.
+
+    With seats, every ending has the status WON, a draw too, so a way to WON is a way to any ending.
+    """
+
+    type: Type
+    seated: c.Routine  # whether a seat takes part; it reads parameters alone
+    mover: Variable  # within a move, the seat whose choice it is; at a position, none
+    declared: Variable  # the winner that a `win for` statement has named
+    winner: c.Routine | None = None  # whether a seat has won, at a position with the status WON
+    can_win: bool = False
 
 
 class Claim(c.Node):
@@ -65,6 +81,7 @@ class Question:
     game: Game
     name: str = ""
     expect: str | None = None
+    seat: int | None = None  # the one after `for`
     clash: str = ""  # how its `with` contradicts the settings in force, which `game` keeps
 
 
@@ -95,6 +112,11 @@ class Game:
     pins: Mapping[int, Value] = field(default_factory=dict)  # by parameter cell
     files: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()  # on what was read but may not be what the author meant
+    seats: Seats | None = None
+    secrets: Mapping[Variable, int | None] = field(
+        default_factory=dict
+    )  # which index names the seat that sees
+    invariants: tuple[c.Expr, ...] = ()  # true of every position, by the way in which the rules were lowered
     starts_anywhere: bool = False  # no state keeps its starting value
     is_one_event: bool = False  # `setup` is the block of a question's `after:`, and no action follows
 
@@ -174,6 +196,10 @@ class Game:
 
     def has_status(self, status: int) -> c.Expr:
         return compare(c.Status(numbers(c.PLAYING, c.STOPPED), self.endings), "==", number(status))
+
+    def won_by(self, seat: c.Expr) -> c.Expr:
+        assert self.seats and self.seats.winner
+        return both(self.won, c.Call(BOOL, self.seats.winner, (seat,)))
 
     def parameter_at(self, site: int) -> Variable:
         return next(parameter for parameter in self.parameters if parameter.site == site)

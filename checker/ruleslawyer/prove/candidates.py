@@ -19,10 +19,10 @@ _LARGEST_FACTOR = 50
 
 
 def stated(system: System) -> list[Term]:
-    """What the file itself says is always so: its claims and its `hint always` lines."""
-    conditions = [claim.condition for claim in system.game.claims] + [
-        hint.expr for hint in system.game.hinted("always")
-    ]
+    """What the file itself says is always so: its claims, its `hint always` lines and its structure."""
+    game = system.game
+    conditions = [claim.condition for claim in game.claims] + [hint.expr for hint in game.hinted("always")]
+    conditions += game.invariants
     found = []
     for condition in conditions:
         try:
