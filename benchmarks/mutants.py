@@ -30,7 +30,7 @@ def tried(
     kept = map(json.loads, keep.read_text("utf-8").splitlines()) if keep and keep.exists() else ()
     trials = {entry.pop("name"): Trial(**entry) for entry in kept}
     games = dict.fromkeys(mutant.game for mutant in mutants)
-    loaders = {game: partial(ruleslawyer.load, game, errata="all") for game in games}
+    loaders = {game: partial(ruleslawyer.load, f"{game}@1", errata="all") for game in games}
     for name, load in (loaders | {mutant.name: mutant.load for mutant in mutants}).items():
         if name not in trials:
             is_brief = not in_full and name in known and known[name].label in CLEAN

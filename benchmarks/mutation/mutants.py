@@ -14,6 +14,7 @@ import ruleslawyer
 from mutation.operators import OPERATORS, Edit, offset
 from ruleslawyer.front.sources import Declaration
 
+# The labels are tied to the texts of these games' first editions.
 GAMES = ("hidden-leaders", "joan-of-arc", "mine", "choranat")
 # Each game's mutants of one kind stand in a fixed random order. A sample is a stretch of it.
 SAMPLES = {"main": range(7), "held-out": range(7, 9)}
@@ -43,10 +44,11 @@ class Mutant:
         shutil.copytree(_ROOT / "rules", folder / "rules", dirs_exist_ok=True)
         (folder / self.file).write_text(self.text, "utf-8")
         stem = self.game.replace("-", "_")
-        main = folder / "rules" / stem / f"{stem}.rules"
+        main = folder / "rules" / "editions" / "1" / stem / f"{stem}.rules"
         # A legend's `import "andor"` would take the built-in files, not the copies.
         text = main.read_text("utf-8").replace('import "andor"', 'import "andor/andor"')
-        main.write_text(re.sub(r'import "(andor/\w+)"', r'import "../\1.rules"', text), "utf-8")
+        base = ".." if (main.parents[1] / "andor").exists() else "../../.."
+        main.write_text(re.sub(r'import "(andor/\w+)"', rf'import "{base}/\1.rules"', text), "utf-8")
         return main
 
     def load(self, hints: bool = True) -> ruleslawyer.Rules:
@@ -56,7 +58,7 @@ class Mutant:
 
 def in_force(game: str) -> list[Declaration]:
     """The declarations that play rests on: no hint or question, nor what only those use."""
-    rules = ruleslawyer.load(game, errata="all")
+    rules = ruleslawyer.load(f"{game}@1", errata="all")
     declarations = rules.names.sources.declarations
     roots = [d.name for d in declarations if d.origin.kind in ("action", "rule")]
     needed = rules.game.needed_by(["", "setup", *roots])

@@ -1,13 +1,15 @@
 """The library's three verbs. They return data, and never print or exit."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ruleslawyer.analysis import ask as asking
 from ruleslawyer.analysis import check as checking
-from ruleslawyer.errors import Span, refusal
+from ruleslawyer.errors import RulesError, Span, refusal
 from ruleslawyer.front import questions as front
+from ruleslawyer.front.editions import Shelf
 from ruleslawyer.front.loader import read_game
 from ruleslawyer.front.names import Names
 from ruleslawyer.model.game import Game, Question
@@ -19,12 +21,47 @@ Progress = Callable[[str], None]
 
 
 @dataclass(frozen=True)
+class Request:
+    """What `load` was given. With a `note`, which says why, built-in games mean their first editions."""
+
+    target: str | Path
+    settings: Mapping[str, object]
+    errata: tuple[str, ...]
+    boards: Mapping[str, Path]
+    hints: bool
+    note: str = ""
+
+    @deep_stack()
+    def read(self, shelf: Shelf | None = None) -> "Rules":
+        game, names = read_game(self.target, self.errata, self.boards, shelf or Shelf(bool(self.note)))
+        game = replace(game, remarks=(self.note, *game.remarks)) if self.note else game
+        game = front.pinned(game if self.hints else replace(game, hints=()), self.settings, Span("--set"))
+        saved = {question.name: question for question in front.saved_questions(game, names)}
+        return Rules(game, names, saved, self)
+
+    def with_errata(self, errata: Iterable[str]) -> "Request":
+        return replace(self, errata=(*self.errata, *errata))
+
+    def first_edition(self, refused: RulesError) -> "Request":
+        problem = refused.problems[0]
+        why = f"{problem.span}: {problem.message} {problem.mend}".strip()
+        note = f"This ran on the built-in rules' first edition (NAME@1). The present one does not fit. {why}"
+        return replace(self, note=note)
+
+
+@dataclass(frozen=True)
 class Rules:
     """A loaded game, to pass to `check` and `ask`. Only `title` and `questions` are for callers to read."""
 
     game: Game = field(repr=False)
     names: Names = field(repr=False)
     saved: Mapping[str, Question] = field(repr=False)
+    request: Request = field(repr=False)
+
+    @property
+    def edition(self) -> int:
+        """2 if it rests on built-in rules of which a first edition is kept, else 1."""
+        return 2 if self.names.sources.shelf.has_earlier else 1
 
     @property
     def title(self) -> str:
@@ -36,7 +73,6 @@ class Rules:
         return tuple(self.saved)
 
 
-@deep_stack()
 def load(
     target: str | Path,
     *,
@@ -49,11 +85,32 @@ def load(
 
     `settings` pins parameters, `errata` names those to apply (or "all"), and `boards` swaps data files in.
     Without `hints`, every `hint` line is ignored.
+    What fits only the first edition of a built-in game gets that, and results have a note that says so.
     """
-    wanted = [errata] if isinstance(errata, str) else list(errata)
-    game, names = read_game(target, wanted, {name: Path(file) for name, file in (boards or {}).items()})
-    game = front.pinned(game if hints else replace(game, hints=()), settings or {}, Span("--set"))
-    return Rules(game, names, {question.name: question for question in front.saved_questions(game, names)})
+    wanted = (errata,) if isinstance(errata, str) else tuple(errata)
+    files = {name: Path(file) for name, file in (boards or {}).items()}
+    request, shelf = Request(target, dict(settings or {}), wanted, files, hints), Shelf()
+    try:
+        return request.read(shelf)
+    except RulesError as refused:
+        if shelf.has_earlier:
+            with suppress(RulesError):
+                return request.first_edition(refused).read()
+        raise
+
+
+@deep_stack()
+def fitting(rules: Rules, trial: Callable[[Rules], object]) -> Rules:
+    """The first edition, if `trial` refuses these rules and accepts that. Otherwise these rules."""
+    if rules.edition == 1:
+        return rules
+    try:
+        trial(rules)
+    except RulesError as refused:
+        with suppress(RulesError):
+            trial(first := rules.request.first_edition(refused).read())
+            return first
+    return rules
 
 
 def check(
@@ -83,6 +140,7 @@ def ask(
     effort: str | None = None,
 ) -> Answer:
     """Answers a question, or the saved one of that name. With `given`, play starts from such positions."""
+    rules = fitting(rules, lambda edition: typed(edition, question, given))
     return asking.ask(typed(rules, question, given), _effort(timeout, progress, effort), seed)
 
 

@@ -92,9 +92,9 @@ def _expects(text: str) -> bool:
 
 def _imports(path: Path, text: str) -> Iterator[Path]:
     for name in _IMPORT.findall(text):
-        from ruleslawyer.front.sources import locate
+        from ruleslawyer.front.editions import Shelf
 
-        yield locate(name, path.parent)
+        yield Shelf().locate(name, path.parent)
 
 
 def _is_rules(imported: Path) -> bool:

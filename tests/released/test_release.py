@@ -69,8 +69,8 @@ def test_a_saved_line_still_replays(run, game):
 
 
 @pytest.mark.parametrize("game", ["choranat", "hidden-leaders", "joan-of-arc", "mine"])
-def test_a_built_in_game_keeps_its_names(run, game):
-    old, new = stored(f"list-{game}.json"), json.loads(run("list", game, "--json")[1])
+def test_a_first_edition_keeps_its_names(run, game):
+    old, new = stored(f"list-{game}.json"), json.loads(run("list", f"{game}@1", "--json")[1])
     for part in ("parameters", "questions", "errata"):
         assert set(old[part]) <= set(new[part])
 

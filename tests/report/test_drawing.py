@@ -69,7 +69,7 @@ def test_no_two_spaces_are_drawn_on_top_of_each_other(tmp_path, board):
 
 
 def test_areas_are_drawn_within_their_hexes():
-    [[hexes, areas]] = (one.layers for one in maps(ruleslawyer.load("joan-of-arc")))
+    [[hexes, areas]] = (one.layers for one in maps(ruleslawyer.load("joan-of-arc@1")))
     homes = [
         min(hexes.places, key=lambda h: dist(hexes.places[h], areas.places[a])) for a in (1, 9, 10, 11, 25)
     ]

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ruleslawyer.analysis.ask import ask
-from ruleslawyer.api import Rules, typed
+from ruleslawyer.api import Rules, fitting, typed
 from ruleslawyer.cli import terminal
 from ruleslawyer.cli.console import show, show_json, tell
 from ruleslawyer.cli.options import (
@@ -37,7 +37,7 @@ def add_parser(commands: Commands) -> None:
 
 def run(options: argparse.Namespace) -> int:
     def read() -> tuple[Rules, Question]:
-        rules = rules_of(options)
+        rules = fitting(rules_of(options), lambda edition: typed(edition, options.question, options.given))
         return rules, typed(rules, options.question, options.given)
 
     effort, unknown = effort_of(options, options.started), Answer(options.question, UNKNOWN, TOO_LATE)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ruleslawyer.analysis.check import check
-from ruleslawyer.api import Rules
+from ruleslawyer.api import Rules, fitting
 from ruleslawyer.cli import BAD_INPUT, INTERRUPTED, terminal
 from ruleslawyer.cli.console import flush, show, show_json, tell
 from ruleslawyer.cli.options import (
@@ -23,7 +23,14 @@ from ruleslawyer.cli.options import (
     prepared,
     rules_of,
 )
-from ruleslawyer.cli.revisions import Earlier, Revision, compared, read_earlier, stale_accepts
+from ruleslawyer.cli.revisions import (
+    Earlier,
+    Revision,
+    compared,
+    read_earlier,
+    require_same_rules,
+    stale_accepts,
+)
 from ruleslawyer.cli.watching import Watcher
 from ruleslawyer.errors import RulesError
 from ruleslawyer.results import Result
@@ -61,13 +68,21 @@ def run(options: argparse.Namespace) -> int:
     earlier = _read(options, effort, lambda: read_earlier(options.against)) if options.against else None
     if options.watch:
         return _watch(options, earlier)
-    return _check(options, effort, _read(options, effort, lambda: rules_of(options)), earlier).exit_status
+    return _check(options, effort, _rules(options, effort, earlier), earlier).exit_status
 
 
 def _read(options: argparse.Namespace, effort: Effort, work: Callable[[], T]) -> T:
     unknown = Result(options.target, (), (), (), stopped=TOO_LATE).to_json()
     unknown["stale_accepts"] = []
     return prepared(work, effort, unknown if options.json else None)
+
+
+def _rules(options: argparse.Namespace, effort: Effort, earlier: Earlier | None) -> Rules:
+    def read() -> Rules:
+        rules = rules_of(options)
+        return fitting(rules, lambda edition: require_same_rules(earlier, edition.game)) if earlier else rules
+
+    return _read(options, effort, read)
 
 
 def _check(options: argparse.Namespace, effort: Effort, rules: Rules, earlier: Earlier | None) -> Result:
@@ -106,7 +121,7 @@ def _watch(options: argparse.Namespace, earlier: Earlier | None) -> int:
         while True:
             try:
                 effort = effort_of(options, time.monotonic())
-                rules = _read(options, effort, lambda: rules_of(options))
+                rules = _rules(options, effort, earlier if options.against else None)
                 watcher.add(map(Path, rules.game.files))
                 result = _check(options, effort, rules, earlier)
                 status, earlier = result.exit_status, earlier if options.against else result.to_json()

@@ -52,6 +52,8 @@ class Conversation:
                 import readline  # noqa: F401 (gives `input` editing and history)
         world = self.session.world
         show(f"{world.game.title}. Type `help` for the commands.")
+        for remark in world.game.remarks:
+            show(wrapped(remark))
         if settings := narration.named_settings(world.game, world.settings):
             show(wrapped(f"With {facts(settings)} (--set picks others)"))
         waiting = ["setup"]

@@ -40,7 +40,10 @@ def add_parser(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    game, book = rules_of(options).game, Rulebook.read(options.source)
+    rules = rules_of(options)
+    if rules.request.note:
+        tell(rules.request.note)
+    game, book = rules.game, Rulebook.read(options.source)
     found = _coverage(game, book, options.skip)
     states = []
     if options.write_marks:

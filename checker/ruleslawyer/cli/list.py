@@ -4,10 +4,10 @@ import argparse
 from typing import Any
 
 from ruleslawyer.api import load
-from ruleslawyer.cli.console import show, show_json
+from ruleslawyer.cli.console import show, show_json, tell
 from ruleslawyer.cli.options import Commands, add_json
 from ruleslawyer.errors import RulesError
-from ruleslawyer.front.sources import built_ins
+from ruleslawyer.front.editions import FIRST, built_ins, first_editions
 from ruleslawyer.results import FORMAT
 
 
@@ -32,6 +32,8 @@ def run(options: argparse.Namespace) -> int:
                 [f"{heading.capitalize()}:", *(f"  {name:{width}}  {text}" for name, text in entries.items())]
             )
         )
+    if not options.target:
+        show(f"The first editions are kept as NAME{FIRST}, such as `{min(first_editions())}{FIRST}`.")
     return 0
 
 
@@ -47,6 +49,8 @@ def _built_ins() -> dict[str, Any]:
 
 def _contents(target: str) -> dict[str, Any]:
     rules = load(target)
+    if rules.request.note:
+        tell(rules.request.note)
     parameters = {}
     for parameter in rules.game.parameters:
         indices = f"[{', '.join(map(str, parameter.indices))}]" if parameter.indices else ""

@@ -22,7 +22,7 @@ from ruleslawyer.cli.terminal import ENDINGS, wrapped
 from ruleslawyer.errors import Span, refusal
 from ruleslawyer.explain import narration
 from ruleslawyer.explain.words import facts
-from ruleslawyer.interactive.saved_lines import NO_SEARCH, Replay, SavedLine, replay
+from ruleslawyer.interactive.saved_lines import NO_SEARCH, Replay, SavedLine, edition_for, replay
 from ruleslawyer.interactive.session import Session
 from ruleslawyer.results import FORMAT
 
@@ -59,9 +59,10 @@ def run(options: argparse.Namespace) -> int:
 def _played(options: argparse.Namespace) -> tuple[Rules, Replay, list[str]]:
     """Also gives the line's errata that the game no longer has."""
     stored = SavedLine.read(Path(options.replay))
-    known = {erratum.name for erratum in rules_of(options).game.errata} if stored.errata else set()
-    options.apply = [*(name for name in stored.errata if name in known), *options.apply]
-    rules = rules_of(options)
+    rules = edition_for(rules_of(options), stored)
+    known = {erratum.name for erratum in rules.game.errata}
+    if errata := [name for name in stored.errata if name in known]:
+        rules = rules.request.with_errata(errata).read()
     return rules, replay(rules, stored, options.exact), [name for name in stored.errata if name not in known]
 
 
@@ -73,7 +74,7 @@ def _replay(options: argparse.Namespace) -> int:
     rules, played, lost = prepared(lambda: _played(options), effort, unknown if options.json else None)
     game, told = played.world.game, narration.narrated(played.world, played.line)
     errata = [erratum.name for erratum in game.errata if erratum.applied]
-    notes = [f"The erratum `{name}` is no longer there." for name in lost]
+    notes = [*game.remarks, *(f"The erratum `{name}` is no longer there." for name in lost)]
     notes += [*played.notes, NO_SEARCH]
     if game.setup is not rules.game.setup:
         notes.append("The line does not start from the game's own set-up.")

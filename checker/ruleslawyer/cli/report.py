@@ -36,7 +36,7 @@ def add_parser(commands: Commands) -> None:
 
 def run(options: argparse.Namespace) -> int:
     def amended(errata: Sequence[str]) -> Game:
-        return rules_of(argparse.Namespace(**vars(options) | {"apply": [*options.apply, *errata]})).game
+        return rules.request.with_errata(errata).read().game
 
     def require_replaceable(inputs: Sequence[str]) -> None:
         for path in formats:

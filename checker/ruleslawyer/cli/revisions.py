@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ruleslawyer.errors import Span, refusal
+from ruleslawyer.model.game import Game
 from ruleslawyer.results import Checked, Finding, Result
 from ruleslawyer.storage.stored import read_json
 
@@ -49,6 +51,14 @@ class Revision:
 
 def read_earlier(path: Path) -> Earlier:
     return read_json(path, "the output of `check --json`", _SHAPE)
+
+
+def require_same_rules(earlier: Earlier, game: Game) -> None:
+    known = {*game.origins, *(name for site in game.sites for name in site.rules)}
+    known.update(name for erratum in game.errata for name in erratum.changes)
+    for check in (*earlier["findings"], *earlier["cleared"], *earlier["undecided"]):
+        if lost := [name for name in check["rules"] if name not in known]:
+            raise refusal(Span("--against"), f"There is no `{lost[0]}`.")
 
 
 def _covers(check: Checked | Finding, kind: str, rules: Collection[str]) -> bool:

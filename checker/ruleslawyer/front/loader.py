@@ -8,11 +8,12 @@ from pathlib import Path
 from ruleslawyer.errors import Problem, Span, did_you_mean, refusal
 from ruleslawyer.front import seats
 from ruleslawyer.front.declarations import parameters, resolve
+from ruleslawyer.front.editions import Shelf, built_ins
 from ruleslawyer.front.endings import endings
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.names import BoardTables, Names
 from ruleslawyer.front.scope import Scope
-from ruleslawyer.front.sources import Declaration, Sources, built_ins, locate
+from ruleslawyer.front.sources import Declaration, Sources
 from ruleslawyer.front.statements import block
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
@@ -22,10 +23,14 @@ _HINTS = ("progress", "milestone", "hopeless", "visit", "always", "day", "player
 
 
 def read_game(
-    target: str | Path, errata: Collection[str] = (), boards: Mapping[str, Path] | None = None
+    target: str | Path,
+    errata: Collection[str] = (),
+    boards: Mapping[str, Path] | None = None,
+    shelf: Shelf | None = None,
 ) -> tuple[Game, Names]:
     """The game, and its names, with which questions about it are typed."""
-    path = locate(str(target), Path())
+    shelf = shelf or Shelf()
+    path = shelf.locate(str(target), Path())
     if not os.path.exists(path):
         known = f"Give a .rules file, or one of: {', '.join(built_ins())}."
         raise refusal(
@@ -33,7 +38,7 @@ def read_game(
             "There is no such file or built-in game.",
             did_you_mean(str(target), built_ins(), known),
         )
-    names = Names(Sources.read(path, errata), boards or {}, resolve)
+    names = Names(Sources.read(path, errata, shelf), boards or {}, resolve)
     _refuse_misfits(names)
     # Value names come first, since anything may use them.
     for kinds in (("enum", "reading"), ("board",), ("option", "unknown", "state", "clock")):

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
-from importlib.resources import files
 from pathlib import Path
 
 from ruleslawyer import limits
 from ruleslawyer.errors import Problem, RulesError, Span, did_you_mean, refusal
+from ruleslawyer.front.editions import Shelf, shown
 from ruleslawyer.front.parser import Syntax, parse_file
 from ruleslawyer.front.size import GiveUp, Meter
-from ruleslawyer.front.text import beside, read_text
+from ruleslawyer.front.text import read_text
 from ruleslawyer.model.game import Erratum
 from ruleslawyer.model.parts import Heading, Link, Origin
 
@@ -46,23 +46,6 @@ class Declaration:
         return self.kind if self.kind in ("ask", "erratum") else "", self.name
 
 
-def built_ins() -> dict[str, Path]:
-    folders = sorted(Path(str(files("ruleslawyer.rules"))).iterdir())
-    mains = (folder / f"{folder.name}.rules" for folder in folders)
-    return {main.stem.replace("_", "-"): main for main in mains if main.is_file()}
-
-
-def locate(name: str, folder: Path) -> Path:
-    """The file that a target or an import means: the user's own first, then a built-in."""
-    path = beside(folder, name)
-    if os.path.isfile(path):
-        return path
-    game, _, rest = name.partition("/")
-    if main := built_ins().get(game.replace("_", "-")):
-        return main.parent / f"{rest.removesuffix('.rules')}.rules" if rest else main
-    return path
-
-
 @dataclass
 class Sources:
     span: Span  # of the main file
@@ -73,10 +56,11 @@ class Sources:
     files: list[Path] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     meter: Meter = field(default_factory=Meter)
+    shelf: Shelf = field(default_factory=Shelf)
 
     @classmethod
-    def read(cls, path: Path, errata: Collection[str] = ()) -> "Sources":
-        sources = cls(Span(_shown(path), 1, 1))
+    def read(cls, path: Path, errata: Collection[str] = (), shelf: Shelf | None = None) -> "Sources":
+        sources = cls(Span(shown(path), 1, 1), shelf=shelf or Shelf())
         found = list(sources._file(path, None))
         sources._refuse_twins(found)
         if sources.problems:
@@ -93,7 +77,7 @@ class Sources:
             if len(self.files) >= limits.FILES and imported_at:
                 raise refusal(imported_at, f"This import is past the limit of {limits.FILES} files.")
             self.files.append(path.resolve())
-            parsed = parse_file(_shown(path), text, self.meter)
+            parsed = parse_file(shown(path), text, self.meter)
             if not parsed and not imported_at:
                 raise refusal(self.span, "There are no rules in this file.", "Check that it was saved.")
         except GiveUp:
@@ -111,7 +95,7 @@ class Sources:
             if node.kind == "title":
                 self.title = node.parts[0].text if is_main or not self.title else self.title
             elif node.kind == "import":
-                yield from self._file(locate(node.parts[0].text, folder), node.span)
+                yield from self._file(self.shelf.locate(node.parts[0].text, folder), node.span)
             elif node.kind in ("card", "section", "assumed"):
                 heading = self._heading(node)
             elif node.kind in ("omitted", "story"):
@@ -203,9 +187,3 @@ def _erratum(declaration: Declaration, applied: bool) -> Erratum:
         if inner.kind == "assume":
             changes += [node.parts[0].text for node in inner.syntax.walk() if node.kind == "reference"]
     return Erratum(declaration.name, wording.text, mended, tuple(changes), declaration.origin, applied)
-
-
-def _shown(path: Path) -> str:
-    """Built-in files go by their place in the project, wherever it is installed."""
-    root = Path(str(files("ruleslawyer.rules")))
-    return f"rules/{path.relative_to(root).as_posix()}" if path.is_relative_to(root) else str(path)

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ruleslawyer import results
-from ruleslawyer.api import Rules, typed
+from ruleslawyer.api import Rules, fitting, typed
 from ruleslawyer.bench import Bench
-from ruleslawyer.errors import Problem, RulesError, Span
+from ruleslawyer.errors import Problem, RulesError, Span, refusal
 from ruleslawyer.execute.python.deciders import Script
 from ruleslawyer.execute.python.replay import is_open
 from ruleslawyer.execute.python.runtime import Abandoned, State, Stop
@@ -52,11 +52,12 @@ class SavedLine:
     ends: str
     value: str
     steps: list[dict[str, Any]]
+    edition: int = 1
 
     @classmethod
     def read(cls, path: Path) -> "SavedLine":
         data = read_json(path, "a saved line", _SHAPE)
-        return cls(**{key: data[key] for key in _SHAPE})
+        return cls(**{key: data[key] for key in _SHAPE}, edition=data.get("edition", 1))
 
     def write(self, path: Path) -> None:
         data = {"format": results.FORMAT, **asdict(self)}
@@ -94,7 +95,24 @@ def saved(rules: Rules, told: results.Line, question: str = "", given: str = "")
     draft = SavedLine(rules.title, errata, question, given, told.settings, told.chosen, "", "", steps)
     played = replay(rules, draft)
     assert len(played.line.turns) == len(steps), played.misfit
-    return replace(draft, ends=played.ends, value=played.value)
+    return replace(draft, ends=played.ends, value=played.value, edition=rules.edition)
+
+
+def edition_for(rules: Rules, stored: SavedLine) -> Rules:
+    """A line that was saved on a first edition stays there, unless it means just the same on these rules."""
+
+    def require_fit(edition: Rules) -> None:
+        # Whether the line survives other settings and errata is for the replay itself to say.
+        own = replace(edition.request, settings={}, errata=tuple(stored.errata))
+        played = replay(edition if own == edition.request else own.read(), stored)
+        doubts = [played.misfit]
+        if edition is rules:
+            known = {cell.name for cell in rules.game.parameter_cells}
+            doubts += [*played.notes, *(f"There is no `{x}`." for x in stored.settings if x not in known)]
+        if doubt := next(filter(None, doubts), ""):
+            raise refusal(Span("saved line"), doubt)
+
+    return fitting(rules, require_fit) if stored.edition == 1 else rules
 
 
 def replay(rules: Rules, stored: SavedLine, exact: bool = False) -> Replay:

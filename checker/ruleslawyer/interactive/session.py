@@ -5,7 +5,7 @@ from dataclasses import replace
 from random import Random
 
 from ruleslawyer import results
-from ruleslawyer.api import Rules, typed
+from ruleslawyer.api import Rules, fitting, typed
 from ruleslawyer.bench import Bench
 from ruleslawyer.errors import Span, refusal
 from ruleslawyer.execute.python.deciders import Script, Taken
@@ -42,6 +42,7 @@ class Session:
     """It begins before the set-up, which is a move like any other."""
 
     def __init__(self, rules: Rules, given: str | None = None, seed: int | None = None) -> None:
+        rules = fitting(rules, lambda edition: typed(edition, "possible true", given))
         self.rules, self.rng = rules, Random(seed)
         self.question, self.given = "", given or ""
         bench = Bench(rules.game)
@@ -123,8 +124,12 @@ class Session:
 
     def load(self, stored: saved_lines.SavedLine) -> saved_lines.Replay:
         """Goes on from as much of the line as fits. If not even its set-up does, nothing changes."""
-        played = saved_lines.replay(self.rules, stored)
+        rules = saved_lines.edition_for(self.rules, stored)
+        played = saved_lines.replay(rules, stored)
+        if rules is not self.rules:
+            played = replace(played, notes=(rules.request.note, *played.notes))
         if played.line.turns:
+            self.rules = rules
             self.world, self.trail = played.world, trails(played.world, played.line)[-1]
             # A saved question may have a start of its own, so the line keeps it.
             self.question = stored.question if stored.question in self.rules.saved else ""

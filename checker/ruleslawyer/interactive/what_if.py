@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from ruleslawyer.api import Rules
+from ruleslawyer.api import Rules, fitting
 from ruleslawyer.bench import Bench
 from ruleslawyer.budget import Budget
 from ruleslawyer.errors import Span, refusal
@@ -70,19 +70,24 @@ class WhatIf:
         return {"format": FORMAT, **asdict(self)}
 
 
-def what_if(rules: Rules, given: str | None, move: str, effort: Effort, seed: int = 0) -> WhatIf:
+def _typed(rules: Rules, given: str | None, move: str) -> tuple[Game, c.Expr]:
+    """The game with that move alone, and what the position and the move's arguments have to fit."""
     condition = build.TRUE if given is None else typed_condition(rules.names, "--given", given)
     action, arguments = typed_move(rules.game, rules.names, move)
-    game = replace(rules.game, actions=(action,))
+    return replace(rules.game, actions=(action,)), build.both(condition, arguments)
+
+
+def what_if(rules: Rules, given: str | None, move: str, effort: Effort, seed: int = 0) -> WhatIf:
+    game, condition = _typed(fitting(rules, lambda edition: _typed(edition, given, move)), given, move)
     answers = [WhatIf(" ".join(move.split()))]
     queue = Queue[WhatIf](partial(Bench, game), effort, answers.append)
-    job = partial(_answers, game, build.both(condition, arguments), seed)
+    job = partial(_answers, game, condition, seed)
     queue.add(0, Task("looking for the position and its outcomes", 1, lambda: job))
     notes = [stopped] if (stopped := queue.run()) else []
     notes += [f"Part of the work was lost because {failure}." for failure in queue.failures]
     if len(answers) == 1 and not notes:
         notes.append("No position that fits was found, and none was ruled out. Try a simpler condition.")
-    return replace(answers[-1], notes=(*answers[-1].notes, *notes))
+    return replace(answers[-1], notes=(*game.remarks, *answers[-1].notes, *notes))
 
 
 def _answers(game: Game, condition: c.Expr, seed: int, _: Bench) -> Iterator[WhatIf]:
