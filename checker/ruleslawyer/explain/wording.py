@@ -48,6 +48,10 @@ def worded(game: Game, finding: Finding, shown: Shown, lead: Lead, position: Pos
         return replace(
             finding, title=title, message="Nothing breaks the tie, or says that they share the win."
         )
+    verb, _, flow = game.sites[shown.check.site].subject.partition(" ")
+    if kind == "gap" and verb in ("do", "start") and detail and isinstance(detail.node, c.Halt):
+        title = f"In {who}, what if `{flow}` is under way already?"
+        return replace(finding, title=title, message=f"`{flow}` has to begin again before it has ended.")
     if kind in ("gap", "range") and detail:
         hazard = getattr(detail.node, "hazard", None)
         title, message = _stop(names[0], kind, detail)

@@ -11,12 +11,13 @@ from ruleslawyer.front import rules, sets
 from ruleslawyer.front.boards import board
 from ruleslawyer.front.dice import die_of, unbraced
 from ruleslawyer.front.expressions import Typer
+from ruleslawyer.front.flows import lowering as flows
 from ruleslawyer.front.names import Die, Entity, Names
-from ruleslawyer.front.parser import Syntax, parts_of
+from ruleslawyer.front.parser import Syntax
 from ruleslawyer.front.quoting import hazard, quoted
 from ruleslawyer.front.scope import Scope
 from ruleslawyer.front.sources import Declaration
-from ruleslawyer.front.statements import block
+from ruleslawyer.front.statements import block, parameters
 from ruleslawyer.front.tables import fixed_table, index_types, spread, stateless
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
@@ -26,7 +27,8 @@ from ruleslawyer.model.types import Faces, Type
 
 def resolve(names: Names, name: str) -> Entity:
     if name not in names.declarations:
-        return rules.event(names, "setup", (), (), ordered=True)
+        setup = rules.event(names, "setup", (), (), ordered=True)
+        return replace(setup, body=(*setup.body, *flows.opening(names)))
     declaration = names.declarations[name]
     parts, scope = declaration.syntax.parts, Scope(names, (name,))
     typer = Typer(scope)
@@ -48,6 +50,8 @@ def resolve(names: Names, name: str) -> Entity:
             return c.Routine(name, locals_, (), Typer(scope).expr(parts[2]))
         case "ruling":
             return rules.ruling(names, declaration, parameters(scope, parts[1])[1], typer.type(parts[2]))
+        case "flow":
+            return flows.resolve(names, declaration)
         case "event":
             scope, locals_ = parameters(scope, parts[1])
             own = block(scope, parts[3]) if len(parts) > 3 else ()
@@ -71,14 +75,6 @@ def _type(typer: Typer, name: str, nodes: Sequence[Syntax]) -> Type | Die:
 def _is_board(names: Names, name: str) -> bool:
     """Another name for a board's spaces keeps the board's, by which reports know what to draw."""
     return names.kind(name) == "board"
-
-
-def parameters(scope: Scope, node: Syntax | None) -> tuple[Scope, tuple[c.Local, ...]]:
-    typer, locals_ = Typer(scope), []
-    for parameter in parts_of(node):
-        scope, local = scope.with_local(parameter.parts[0], typer.type(parameter.parts[1]))
-        locals_.append(local)
-    return scope, tuple(locals_)
 
 
 def _const(typer: Typer, name: Syntax, indices: Syntax | None, node: Syntax) -> Entity:

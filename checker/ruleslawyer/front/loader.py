@@ -7,14 +7,16 @@ from pathlib import Path
 
 from ruleslawyer.errors import Problem, Span, did_you_mean, refusal
 from ruleslawyer.front import seats
-from ruleslawyer.front.declarations import parameters, resolve
+from ruleslawyer.front.declarations import resolve
 from ruleslawyer.front.editions import Shelf, built_ins
 from ruleslawyer.front.endings import endings
 from ruleslawyer.front.expressions import Typer
+from ruleslawyer.front.flows import facts, places
+from ruleslawyer.front.flows import lowering as flows
 from ruleslawyer.front.names import BoardTables, Names
 from ruleslawyer.front.scope import Scope
 from ruleslawyer.front.sources import Declaration, Sources
-from ruleslawyer.front.statements import block
+from ruleslawyer.front.statements import block, parameters
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.game import Action, Claim, Game, Hint
@@ -43,6 +45,9 @@ def read_game(
     # Value names come first, since anything may use them.
     for kinds in (("enum", "reading"), ("board",), ("option", "unknown", "state", "clock")):
         _resolve_all(names, names.of_kind(*kinds))
+    places.declare(names)
+    if names.flows:
+        flows.declare_parameters(names)
     with names.collecting():
         seats.declare(names)
     if names.of_kind("seats") and not names.seats:
@@ -50,7 +55,7 @@ def read_game(
     for secret in names.of_kind("secret"):
         with names.collecting(), names.inside("(declared)"):
             seats.declare_secret(names, secret.syntax)
-    _resolve_all(names, names.of_kind("type", "die", "const", "def", "ruling", "event"))
+    _resolve_all(names, names.of_kind("type", "die", "const", "def", "ruling", "event", "flow"))
     with names.collecting():
         game = _assemble(names)
     names.raise_problems()
@@ -97,6 +102,8 @@ def _assemble(names: Names) -> Game:
                     hints.append(_hint(names, declaration))
     setup = names.entity("setup", names.sites[0].span)
     assert isinstance(setup, c.Routine)
+    actions += flows.actions(names)
+    facts.hide_slots(names, [setup, *actions])
     lowered, ends = endings(names), _ways_to_end(names)
     names.endings = lowered.routine
     if names.seats:
@@ -126,7 +133,9 @@ def _assemble(names: Names) -> Game:
         invariants=tuple(names.invariants),
         boards=tuple(tables.board for tables in boards),
         sites=tuple(names.sites),
-        origins={d.name or _label(d): d.origin for d in sources.declarations if not d.key[0]},
+        origins={
+            d.name or _label(d): d.origin for d in (*sources.declarations, *sources.moves()) if not d.key[0]
+        },
         uses={name: frozenset(used) for name, used in names.uses.items()},
         headings=tuple(sources.headings),
         hints=tuple(hints),
@@ -140,17 +149,10 @@ def _assemble(names: Names) -> Game:
 def _ways_to_end(names: Names) -> set[str]:
     """Read from the text: the lowered code lacks a `win` that an override or a constant rules out."""
     ends = {ending.syntax.parts[2].word for ending in names.of_kind("ending")}
-    queue = ["setup", *(action.name for action in names.of_kind("action"))]
-    for name in queue:
-        own = [names.declarations[name]] if name in names.declarations else []
-        for declaration in (*own, *names.rules_of("reaction", name)):
-            for node in declaration.syntax.walk():
-                if node.kind == "end":
-                    ends.add(node.parts[0].text)
-                elif node.kind == "win_for":
-                    ends.add("win")
-                elif node.kind == "do" and node.parts[0].text not in queue:
-                    queue.append(node.parts[0].text)
+    roots = ["setup", *(d.syntax.parts[0].text for d in names.of_kind("action", "start"))]
+    for node in names.statements_reached(roots):
+        if node.kind in ("end", "win_for"):
+            ends.add(node.parts[0].text if node.kind == "end" else "win")
     return ends
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from math import prod
@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ruleslawyer import limits
 from ruleslawyer.errors import Problem, RulesError, Span, refusal
+from ruleslawyer.front.flows.flow import Flow
 from ruleslawyer.front.parser import Syntax
 from ruleslawyer.front.size import GiveUp
 from ruleslawyer.front.sources import Declaration, Sources
@@ -69,6 +70,7 @@ class Names:
         self.problems: list[Problem] = []
         self.endings: c.Routine | None = None
         self.seats: Seats | None = None
+        self.flows: dict[str, Flow] = {}
         self.secrets: dict[Variable, int | None] = {}
         self.invariants: list[c.Expr] = []
         self._rules: dict[tuple[str, str], list[Declaration]] = defaultdict(list)
@@ -97,7 +99,9 @@ class Names:
         if name in self._waiting:
             circle = " -> ".join([*self._waiting[self._waiting.index(name) :], name])
             mend = (
-                "Write a chain reaction as a `while`." if self.kind(name) == "event" else "Break the circle."
+                "Write a chain reaction as a `while`."
+                if self.kind(name) in ("event", "flow")
+                else "Break the circle."
             )
             raise refusal(used_at, f"`{name}` reaches itself: {circle}.", mend)
         if len(self._waiting) > limits.WAITING:
@@ -135,11 +139,27 @@ class Names:
         for label in labels:
             if sort in self.values[label]:
                 raise refusal(at.span, f"`{label}` is listed twice.", "Remove one.")
-            if other := self.declarations.get(label):
-                message = f"`{label}` is declared twice; the other is at {other.origin.span}."
-                self.problems.append(Problem(at.span, message, "Rename one of them."))
-            self.values[label].append(sort)
+            self.add_value(sort, label, at)
         return Type(sort, range(len(labels)), name=name)
+
+    def add_value(self, sort: Sort, label: str, at: Syntax) -> None:
+        if other := self.declarations.get(label):
+            message = f"`{label}` is declared twice; the other is at {other.origin.span}."
+            self.problems.append(Problem(at.span, message, "Rename one of them."))
+        self.values[label].append(sort)
+
+    def statements_reached(
+        self, roots: Iterable[str], calls: Container[str] = ("do", "start")
+    ) -> Iterator[Syntax]:
+        """All the text that these actions, events or flows may run, following these kinds of statement."""
+        queue = list(roots)
+        for name in queue:
+            own = [self.declarations[name]] if name in self.declarations else []
+            for declaration in (*own, *self.rules_of("reaction", name)):
+                for node in declaration.syntax.walk():
+                    yield node
+                    if node.kind in calls and node.parts[0].text not in queue:
+                        queue.append(node.parts[0].text)
 
     def of_kind(self, *kinds: str) -> list[Declaration]:
         return [declaration for declaration in self.sources.declarations if declaration.kind in kinds]

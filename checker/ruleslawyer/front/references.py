@@ -8,6 +8,7 @@ from dataclasses import replace
 from ruleslawyer.errors import RulesError, did_you_mean, refusal
 from ruleslawyer.front import functions, sets
 from ruleslawyer.front.demands import Demands
+from ruleslawyer.front.flows.flow import Flow
 from ruleslawyer.front.names import BoardTables, Die, Names, Table
 from ruleslawyer.front.parser import Syntax
 from ruleslawyer.front.quoting import hazard
@@ -40,6 +41,8 @@ def reference(typer: Demands, node: Syntax, suffix: Syntax | None, like: Sort | 
             else "Use a `def` or a `ruling`."
         )
         raise refusal(node.span, f"`{name}` is {'a' if kind == 'rule' else 'an'} {kind}, not a value.", mend)
+    if kind == "flow":
+        return typer.read(node, suffix, _flow(typer.names, node).pc)
     entity = typer.names.entity(name, node.span)
     if isinstance(entity, Variable):
         return typer.read(node, suffix, entity)
@@ -123,6 +126,9 @@ def _undeclared(typer: Demands, node: Syntax, like: Sort | None) -> c.Expr:
 def _dotted(typer: Demands, node: Syntax, suffix: Syntax | None) -> c.Expr:
     owner, member = (part.text for part in node.parts)
     kind = typer.names.kind(owner)
+    if kind == "flow":
+        typer.indices(node, suffix, ())
+        return _of_flow(typer, node, member)
     if kind not in ("enum", "reading", "board"):
         owners = [d.name for d in typer.names.of_kind("enum", "reading", "board")]
         mend = did_you_mean(owner, owners, "Only an enum, a reading or a board comes before a dot.")
@@ -140,6 +146,28 @@ def _dotted(typer: Demands, node: Syntax, suffix: Syntax | None) -> c.Expr:
         raise refusal(node.span, f"`{owner}` has no `{member}`.", mend)
     typer.indices(node, suffix, ())
     return build.constant(sorts[0], sorts[0].labels.index(member))
+
+
+def _flow(names: Names, node: Syntax) -> Flow:
+    if (name := node.parts[0].text) not in names.flows:
+        raise refusal(node.span, f"`{name}` is a flow, and this value must be fixed.")
+    names.note_use(name)
+    return names.flows[name]
+
+
+def _of_flow(typer: Demands, node: Syntax, member: str) -> c.Expr:
+    """A parameter or a step. Questions and hints may also read the other names that the flow keeps."""
+    flow = _flow(typer.names, node)
+    sort, readable = flow.pc.type.sort, flow.parameters if typer.scope.rules else flow.slots
+    if same := [flow.seen_from_outside(local) for local in readable if local.name == member]:
+        others = [x for x in same[1:] if not x.type.is_set and x.type.sort == same[0].type.sort]
+        tried = same[:1] if same[0].type.is_set else [same[0], *others]
+        return build.cases([build.compare(value, "!=", build.NONE) for value in tried[:-1]], tried)
+    if member in sort.labels:
+        return build.constant(sort, sort.labels.index(member))
+    known = [*(local.name for local in readable), *(label for label in sort.labels if " " not in label)]
+    mend = did_you_mean(member, known, f"It has: {', '.join(known[:20]) or 'none'}.")
+    raise refusal(node.span, f"`{flow.name}` has no parameter or step `{member}`.", mend)
 
 
 def _lookup(typer: Demands, name: Syntax, suffix: Syntax | None, table: Table) -> c.Expr:

@@ -12,7 +12,7 @@ from ruleslawyer.front.scope import Scope
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import descendants, effects
-from ruleslawyer.model.game import Seats
+from ruleslawyer.model.game import ENDED, Seats
 from ruleslawyer.model.parts import Variable
 
 
@@ -40,6 +40,8 @@ def declare(names: Names) -> None:
     mover, declared = (names.add_state(x, (), replace(type_, optional=True)) for x in ("(mover)", "(winner)"))
     names.seats = Seats(type_, c.Routine("(seated)", (seat,), (), condition), mover, declared)
     names.invariants.append(build.compare(build.read(mover), "==", build.NONE))
+    has_ended = build.compare(build.read(ENDED), "!=", build.number(c.PLAYING))
+    names.invariants.append(build.either(has_ended, build.compare(build.read(declared), "==", build.NONE)))
 
 
 def required(names: Names, at: Syntax, what: str) -> Seats:
@@ -54,24 +56,28 @@ def seat(typer: Demands, clause: Syntax) -> c.Expr:
     return typer.into(clause.parts[0], seats.type, "the seat")
 
 
+def has_choice(block: c.Block) -> bool:
+    return any(
+        isinstance(x, c.Select) and not build.is_const(x.by_players, False) for x in descendants(block)
+    )
+
+
 def owned(names: Names, site: int, owner: c.Expr | None, body: c.Block) -> c.Block:
     """The block of a move, in which a choice is the owner's unless it says otherwise."""
     if owner is None or names.seats is None:
         return body
-    if not any(
-        isinstance(x, c.Select) and not build.is_const(x.by_players, False) for x in descendants(body)
-    ):
+    if not has_choice(body):
         return body if effects(owner).quiet else (c.Let(site, c.Local(owner.type, "seat"), owner), *body)
     mover = names.seats.mover
     return (build.store(site, mover, owner), *body, build.store(site, mover, build.NONE))
 
 
-def handed_over(seats: Seats, site: int, chooser: c.Expr, choice: c.Select) -> c.Block:
+def handed_over(seats: Seats, site: int, chooser: c.Expr, *choices: c.Statement) -> c.Block:
     before = c.Local(seats.mover.type, "mover")
     return (
         c.Let(site, before, build.read(seats.mover)),
         build.store(site, seats.mover, chooser),
-        choice,
+        *choices,
         build.store(site, seats.mover, before),
     )
 

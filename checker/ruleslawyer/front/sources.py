@@ -3,19 +3,20 @@
 import os
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 
 from ruleslawyer import limits
 from ruleslawyer.errors import Problem, RulesError, Span, did_you_mean, refusal
 from ruleslawyer.front.editions import Shelf, shown
-from ruleslawyer.front.parser import Syntax, parse_file
+from ruleslawyer.front.parser import Syntax, parse_file, parts_of
 from ruleslawyer.front.size import GiveUp, Meter
 from ruleslawyer.front.text import read_text
 from ruleslawyer.model.game import Erratum
 from ruleslawyer.model.parts import Heading, Link, Origin
 
 RULES = ("case", "ending", "claim", "reaction")
-_UNNAMED = ("assume", "hint", "accept", "amend", "seats", "secret")
+_UNNAMED = ("assume", "hint", "accept", "amend", "seats", "secret", "start")
 _SEVERITIES = ("high", "medium", "low")
 
 
@@ -56,6 +57,7 @@ class Sources:
     files: list[Path] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     meter: Meter = field(default_factory=Meter)
+    _sayings: dict[Syntax, tuple[Heading, str]] = field(default_factory=dict)  # the `says` lines inside flows
     shelf: Shelf = field(default_factory=Shelf)
 
     @classmethod
@@ -107,6 +109,25 @@ class Sources:
                 origin = Origin(kind, node.span, node.written, heading, says, severity)
                 yield Declaration(node, origin, folder, self._inner(node, folder, heading))
                 says, severity = None, ""
+                for inner in () if node.kind in ("erratum", "amend") else node.walk():
+                    if inner.kind == "says":
+                        self._sayings[inner] = self._heading(inner), self._severity(inner.part("severity"))
+
+    def moves(self) -> Iterator[Declaration]:
+        """The actions inside flows, each cited as if it stood by itself under the flow's heading."""
+        for flow in (d for d in self.declarations if d.kind == "flow"):
+            blocks = (node.parts for node in flow.syntax.walk() if node.kind == "block")
+            said = {b: self._sayings[a] for lines in blocks for a, b in pairwise(lines) if a.kind == "says"}
+            cited = {}
+            for step in (node for node in flow.syntax.walk() if node.kind in ("step", "action")):
+                for move in (move for move in moves_of(step) if move not in cited):
+                    says, severity = (
+                        said.get(move) or said.get(step) or (flow.origin.says, flow.origin.severity)
+                    )
+                    cited[move] = Origin(
+                        "action", move.span, move.written, flow.origin.heading, says, severity
+                    )
+            yield from (Declaration(move, origin, flow.folder) for move, origin in cited.items())
 
     def _inner(self, node: Syntax, folder: Path, heading: Heading | None) -> tuple[Declaration, ...]:
         if node.kind not in ("erratum", "amend"):
@@ -177,6 +198,14 @@ class Sources:
                     origin = replace(new.origin, heading=old.heading, says=new.origin.says or old.says)
                     new = replace(new, origin=origin)
                 self.declarations[places[new.key]] = new
+
+
+def moves_of(step: Syntax) -> list[Syntax]:
+    """The actions that a step offers, if it holds nothing else. Any other step is one move itself."""
+    block = step.part("block")
+    lines = [line for line in parts_of(block) if line.kind != "says"]
+    is_menu = step.kind == "step" and lines and all(line.kind == "action" for line in lines)
+    return lines if is_menu else [step]
 
 
 def _erratum(declaration: Declaration, applied: bool) -> Erratum:

@@ -1,5 +1,6 @@
 """Typing blocks, and lowering unordered loops."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from ruleslawyer import limits
@@ -19,10 +20,18 @@ _BINDING = ("let", "var", "roll", "pool", "draw", "choose", "select")
 NOT_RELAXED = build.negate(c.Relaxed(BOOL))
 
 
-def block(scope: Scope, node: Syntax) -> c.Block:
+def parameters(scope: Scope, node: Syntax | None) -> tuple[Scope, tuple[c.Local, ...]]:
+    typer, locals_ = Typer(scope), []
+    for parameter in parts_of(node):
+        scope, local = scope.with_local(parameter.parts[0], typer.type(parameter.parts[1]))
+        locals_.append(local)
+    return scope, tuple(locals_)
+
+
+def block(scope: Scope, node: Syntax, kind: "Callable[[Scope, Syntax], Statement] | None" = None) -> c.Block:
     statements: list[c.Statement] = []
     for part in node.parts:
-        lowering = _Statement(scope, part)
+        lowering = (kind or Statement)(scope, part)
         try:
             statements += lowering.lowered()
             scope = lowering.scope
@@ -33,12 +42,12 @@ def block(scope: Scope, node: Syntax) -> c.Block:
     return tuple(statements)
 
 
-class _Statement:
+class Statement:
     """One statement. Afterwards `scope` holds any name that it has bound."""
 
     def __init__(self, scope: Scope, node: Syntax) -> None:
         self.scope, self.node, self.typer = scope, node, Typer(scope)
-        named = node.kind in (*_BINDING, "assign", "do", "for")
+        named = node.kind in (*_BINDING, "assign", "do", "for", "start")
         self.site = scope.site(node, f"{node.kind} {node.parts[0].text}" if named else node.kind)
 
     def lowered(self) -> c.Block:
@@ -47,6 +56,15 @@ class _Statement:
         statements: c.Block = lower(*self.node.without("by"))
         self.scope.names.meter.bound(self.node.span, *statements)
         return statements
+
+    def block(self, scope: Scope, node: Syntax) -> c.Block:
+        return block(scope, node)
+
+    def _only_in_a_flow(self, *_: Syntax | None) -> c.Block:
+        mend = "Remove its indent, or make the block around it a `flow`."
+        raise refusal(self.node.span, f"Inside a block, `{self.node.kind}` can stand only in a flow.", mend)
+
+    _step = _action = _says = _again = _done = _only_in_a_flow
 
     def _pass(self) -> c.Block:
         return ()
@@ -127,9 +145,19 @@ class _Statement:
         return "a local name" if word in self.scope.locals else "not declared"
 
     def _do(self, name: Syntax, arguments: Syntax | None) -> c.Block:
+        if self.scope.names.kind(name.text) == "flow":
+            mend = f"Write `start {name.text}`, which goes on at once, or make this block a `flow` too."
+            raise refusal(name.span, f"`{name.text}` is a flow, and only a flow can wait for one.", mend)
         event = self._declared(name, "event")
         assert isinstance(event, c.Routine)
         return (c.Do(self.site, event, self.typer.arguments(name, arguments, event)),)
+
+    def _start(self, name: Syntax, arguments: Syntax | None) -> c.Block:
+        beginning, site = self._declared(name, "flow"), self.site
+        assert isinstance(beginning, c.Routine)
+        flow = self.scope.names.flows[name.text]
+        overlap = build.when(site, flow.is_running, c.Halt(site, "gap")) if flow.may_overlap else ()
+        return (*overlap, c.Do(site, beginning, self.typer.arguments(name, arguments, beginning)))
 
     def _if(self, *parts: Syntax | None) -> c.Block:
         if sum(part is not None for part in parts) > limits.CHAIN:
@@ -137,20 +165,20 @@ class _Statement:
             raise refusal(self.node.span, f"This `if` is past the limit of {limits.CHAIN} branches.", mend)
         branches = []
         for branch in filter(None, parts[:-1]):
-            body = block(self.scope, branch.parts[1])
+            body = self.block(self.scope, branch.parts[1])
             with self.scope.names.collecting():
                 site = self.scope.site(branch, "if")
                 branches.append(c.Branch(site, self.typer.condition(branch.parts[0]), body))
-        return (c.If(self.site, tuple(branches), block(self.scope, parts[-1]) if parts[-1] else ()),)
+        return (c.If(self.site, tuple(branches), self.block(self.scope, parts[-1]) if parts[-1] else ()),)
 
     def _while(self, condition: Syntax, body: Syntax) -> c.Block:
-        statements = block(self.scope.in_loop(self.node, 1), body)
+        statements = self.block(self.scope.in_loop(self.node, 1), body)
         return (c.While(self.site, self.typer.condition(condition), statements),)
 
     def _for(self, name: Syntax, domain: Syntax, unordered: Syntax | None, body: Syntax) -> c.Block:
         site, among = self.site, self.typer.set(domain)
         inner, local = self.scope.in_loop(self.node, among.type.size).with_local(name, among.type.element)
-        statements = block(inner, body)
+        statements = self.block(inner, body)
         if not unordered:
             return (c.For(site, local, among, statements),)
         carried = effects(*statements).binds.intersection(self.scope.locals.values())

@@ -44,7 +44,7 @@ def _cause(word: Word, first: Word, expected: set[str], keywords: Collection[str
         return "Keywords are not written in capitals.", f"Write `{word.text.lower()}`."
     if word.text in RESERVED and "NAME" in expected and "NUMBER" not in expected and word != first:
         return f"`{word.text}` is a word of the language and cannot be a name.", "Pick another name."
-    if "action" in expected:
+    if "enum" in expected:
         kinds = "A declaration starts with a word such as `card`, `state`, `action` or `rule`."
         return f"`{word.text}` does not start a declaration.", did_you_mean(word.text, expected, kinds)
     if "possible" in expected:

@@ -1,0 +1,1 @@
+"""Flows: sequences with the players' moves inside them, lowered to states and actions."""
