@@ -45,7 +45,8 @@ def _together(site: int, rules: list[Rule]) -> Endings:
     status = c.Local(ENDED.type, "status")
     cases = [(rule, build.number(c.WON if _is_win(rule) else c.LOST)) for rule in rules]
     body += decide(site, status, cases, flags, needed=False)
-    wins, losses = (tuple(x.condition for x in rules if _is_win(x) == side) for side in (True, False))
+    wins = tuple(build.both(rule.condition, rule.is_spared) for rule in rules if _is_win(rule))
+    losses = tuple(build.both(rule.condition, rule.is_spared) for rule in rules if not _is_win(rule))
     return Endings(_routine(site, status, body), wins, losses)
 
 
@@ -81,7 +82,8 @@ def _opposed(names: Names, seats: Seats, site: int, rules: list[Rule]) -> Ending
             )
     status = c.Local(ENDED.type, "status")
     body += build.when(site, build.either(*flags.values()), c.Let(site, status, build.number(c.WON)))
-    winner = _winner(seats, tests, conditions, overriders(rules))
+    conditions = {rule.name: build.both(conditions[rule.name], rule.is_spared) for rule in rules}
+    winner = _winner(seats, tests, conditions, rules)
     return Endings(_routine(site, status, body), tuple(conditions.values()), (), winner)
 
 
@@ -109,12 +111,17 @@ def _winner(
     seats: Seats,
     tests: Mapping[str, c.Routine],
     conditions: Mapping[str, c.Expr],
-    above: Mapping[str, set[str]],
+    rules: list[Rule],
 ) -> c.Routine:
-    seat = c.Local(seats.type, "seat")
+    seat, above = c.Local(seats.type, "seat"), overriders(rules)
     standing = (
-        build.both(c.Call(BOOL, test, (seat,)), *(build.negate(conditions[x]) for x in sorted(above[name])))
-        for name, test in tests.items()
+        build.both(
+            c.Call(BOOL, tests[rule.name], (seat,)),
+            rule.is_spared,
+            *(build.negate(conditions[name]) for name in sorted(above[rule.name])),
+        )
+        for rule in rules
+        if rule.name in tests
     )
     declared = build.compare(build.read(seats.declared), "==", seat)
     return c.Routine("(wins)", (seat,), (), build.cases([_PLAYING], [build.either(*standing), declared]))

@@ -41,6 +41,10 @@ class Source:
     def span(self, line: int, column: int) -> Span:
         return Span(self.file, line, column, self.lines[line - 1])
 
+    def added_by(self, line: int, column: int) -> str:
+        """The erratum whose `change` put the word here, if any did."""
+        return ""
+
 
 def words(source: Source) -> Iterator[Word]:
     indents = [""]
@@ -50,7 +54,7 @@ def words(source: Source) -> Iterator[Word]:
         if not line or line.lstrip().startswith("#"):
             continue  # these count towards no limit but the file's size, so they have to be quick
         word = None
-        for place, word in enumerate(_split(source, number)):
+        for place, word in enumerate(line_words(source, number)):
             if not place and not brackets:
                 yield from _indentation(source, word, indents, line_end)
             _match_bracket(source, word, brackets)
@@ -65,7 +69,7 @@ def words(source: Source) -> Iterator[Word]:
     yield from (line_end._replace(kind="_DEDENT") for _ in indents[1:])
 
 
-def _split(source: Source, number: int) -> Iterator[Word]:
+def line_words(source: Source, number: int) -> Iterator[Word]:
     line, column = source.lines[number - 1], 0
     while column < len(line):
         match = _TOKEN.match(line, column)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ruleslawyer.errors import Problem, Span, did_you_mean, refusal
-from ruleslawyer.front import seats
+from ruleslawyer.front import cancelling, seats
 from ruleslawyer.front.declarations import resolve
 from ruleslawyer.front.editions import Shelf, built_ins
 from ruleslawyer.front.endings import endings
@@ -40,7 +40,12 @@ def read_game(
             "There is no such file or built-in game.",
             did_you_mean(str(target), built_ins(), known),
         )
-    names = Names(Sources.read(path, errata, shelf), boards or {}, resolve)
+    return lowered_game(Sources.read(path, errata, shelf), boards or {})
+
+
+def lowered_game(sources: Sources, boards: Mapping[str, Path]) -> tuple[Game, Names]:
+    names = Names(sources, boards, resolve)
+    cancelling.refuse_misfits(names)
     _refuse_misfits(names)
     # Value names come first, since anything may use them.
     for kinds in (("enum", "reading"), ("board",), ("option", "unknown", "state", "clock")):

@@ -98,7 +98,10 @@ def _lark() -> tuple[Lark, dict[str, str]]:
 
 
 def parse_file(file: str, text: str, meter: Meter) -> list[Syntax]:
-    source = Source(file, [line.rstrip() for line in text.split("\n")])
+    return parse_source(Source(file, [line.rstrip() for line in text.split("\n")]), meter)
+
+
+def parse_source(source: Source, meter: Meter) -> list[Syntax]:
     chunks: list[list[Word]] = []
     declarations: list[Syntax] = []
     problems: list[Problem] = []
@@ -148,7 +151,9 @@ def _parse(source: Source, chunk: list[Word], start: str) -> Syntax:
     chunk = [*chunk, chunk[-1]._replace(kind="$END", text="")]
     for place, word in enumerate(chunk):
         kind = word.kind
-        if word.text in terminals:
+        if word.text and "WORD" in parser.choices():
+            kind = "WORD"
+        elif word.text in terminals:
             keyword, open_now = terminals[word.text], parser.choices()
             as_name = "NAME" in open_now and chunk[place + 1].text in _AFTER_A_NAME
             if kind == "sign" or word.text in RESERVED or (keyword in open_now and not as_name):

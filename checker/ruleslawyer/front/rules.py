@@ -1,14 +1,15 @@
 """Lowering rules: each ruling and each event becomes one routine."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from heapq import heappop, heappush
 from itertools import chain, combinations
 
 from ruleslawyer import limits
 from ruleslawyer.errors import did_you_mean, refusal
-from ruleslawyer.front import orders, seats
+from ruleslawyer.front import cancelling, orders, seats
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.names import Names
 from ruleslawyer.front.parser import Syntax, parts_of
@@ -29,6 +30,12 @@ class Rule:
     site: int
     scope: Scope
     condition: c.Expr
+    cancellers: tuple["Rule", ...] = ()
+
+    @cached_property
+    def is_spared(self) -> c.Expr:
+        """Whether no rule cancels it."""
+        return build.both(*(build.negate(build.both(x.condition, x.is_spared)) for x in self.cancellers))
 
     @property
     def name(self) -> str:
@@ -139,13 +146,16 @@ def typed_rules(
     if len(declared) > limits.CHAIN:
         message = f"The rules of one ruling, one event or the endings are past the limit of {limits.CHAIN}."
         raise refusal(declared[limits.CHAIN].origin.span, message, "Look the cases up in a `const` table.")
-    rules = []
-    for declaration in declared:
+    rules: list[Rule] = []
+    cancellers = cancelling.cancellers_of(names, declared)
+    for declaration in (*declared, *cancellers):
         names.note_use(declaration.name)
         parts = declaration.syntax.parts
         scope = Scope(names, (declaration.name, ruling) if ruling else (declaration.name,))
         if declaration.kind != "ending":
-            subject, *given = parts[2].parts
+            subject, *given = (
+                cancelling.subject(declaration) if declaration in cancellers else parts[2]
+            ).parts
             if given and len(given) != len(parameters):
                 form = call_form(subject.text, parameters)
                 count = "1 parameter" if len(parameters) == 1 else f"{len(parameters)} parameters"
@@ -158,17 +168,25 @@ def typed_rules(
         with names.collecting(), names.inside(declaration.name):
             condition = Typer(scope).condition(parts[-2] if declaration.kind == "reaction" else parts[-1])
         rules.append(Rule(declaration, scope.site(declaration.syntax, "(rule)"), scope, condition))
-    return rules
+    return _with_cancellers(rules[: len(declared)], rules[len(declared) :])
+
+
+def _with_cancellers(rules: list[Rule], cancellers: list[Rule]) -> list[Rule]:
+    against: dict[str, tuple[Rule, ...]] = {}
+    for canceller in cancellers:
+        linked = replace(canceller, cancellers=against.get(canceller.name, ()))
+        for target in cancelling.targets(canceller.declaration):
+            against[target.text] = (*against.get(target.text, ()), linked)
+            canceller.scope.names.uses[target.text].add(canceller.name)
+    return [replace(rule, cancellers=against.get(rule.name, ())) for rule in rules]
 
 
 def survivors(rules: list[Rule]) -> tuple[list[c.Statement], dict[str, c.Expr]]:
     """Reads every `when`, and gives for each rule whether it applies and is not overridden."""
     body: list[c.Statement] = []
-    applies = {rule.name: rule.condition for rule in rules}
+    applies: dict[str, c.Expr] = {}
     for rule in rules:
-        if not isinstance(rule.condition, c.Const):
-            applies[rule.name] = local = c.Local(BOOL, rule.name)
-            body.append(c.Let(rule.site, local, rule.condition))
+        _read(rule, applies, body)
     above, flags = overriders(rules), dict(applies)
     for rule in (rule for rule in rules if above[rule.name]):
         beaten = build.either(*(applies[name] for name in sorted(above[rule.name])))
@@ -176,6 +194,26 @@ def survivors(rules: list[Rule]) -> tuple[list[c.Statement], dict[str, c.Expr]]:
         overridden = c.Note(rule.site, Check("overridden", rule.site))
         body += build.when(rule.site, build.both(applies[rule.name], beaten), overridden)
     return body, flags
+
+
+def _read(rule: Rule, applies: dict[str, c.Expr], body: list[c.Statement]) -> c.Expr:
+    """Whether the rule's `when` holds and no rule cancels it. Each rule is read once."""
+    if rule.name in applies:
+        return applies[rule.name]
+
+    def kept(expr: c.Expr) -> c.Expr:
+        if isinstance(expr, c.Const):
+            return expr
+        body.append(c.Let(rule.site, local := c.Local(BOOL, rule.name), expr))
+        return local
+
+    holds = applies[rule.name] = kept(rule.condition)
+    for canceller in rule.cancellers:
+        cancels = _read(canceller, applies, body)
+        overridden = c.Note(rule.site, Check("overridden", rule.site))
+        body += build.when(rule.site, build.both(holds, cancels), canceller.noted, overridden)
+        applies[rule.name] = kept(build.both(applies[rule.name], build.negate(cancels)))
+    return applies[rule.name]
 
 
 def overriders(rules: list[Rule]) -> dict[str, set[str]]:

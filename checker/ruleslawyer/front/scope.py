@@ -70,4 +70,7 @@ class Scope:
         return inner
 
     def site(self, at: Syntax, subject: str) -> int:
+        # An added statement is counted apart, so that the findings of its fellows keep their numbers.
+        if not subject.startswith("(") and (erratum := at.source.added_by(*at.start)):
+            subject = f"{subject} ({erratum})"
         return self.names.site(self.rules, at.span, subject)

@@ -1,6 +1,7 @@
 """The declarations of a game in order: imports spliced in, headings attached, errata applied."""
 
 import os
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from ruleslawyer import limits
 from ruleslawyer.errors import Problem, RulesError, Span, did_you_mean, refusal
+from ruleslawyer.front import changes
 from ruleslawyer.front.editions import Shelf, shown
 from ruleslawyer.front.parser import Syntax, parse_file, parts_of
 from ruleslawyer.front.size import GiveUp, Meter
@@ -15,8 +17,8 @@ from ruleslawyer.front.text import read_text
 from ruleslawyer.model.game import Erratum
 from ruleslawyer.model.parts import Heading, Link, Origin
 
-RULES = ("case", "ending", "claim", "reaction")
-_UNNAMED = ("assume", "hint", "accept", "amend", "seats", "secret", "start")
+RULES = ("case", "ending", "claim", "reaction", "cancel")
+_UNNAMED = ("assume", "hint", "accept", "amend", "change", "printed", "seats", "secret", "start")
 _SEVERITIES = ("high", "medium", "low")
 
 
@@ -57,7 +59,7 @@ class Sources:
     files: list[Path] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     meter: Meter = field(default_factory=Meter)
-    _sayings: dict[Syntax, tuple[Heading, str]] = field(default_factory=dict)  # the `says` lines inside flows
+    _sayings: dict[Span, tuple[Heading, str]] = field(default_factory=dict)  # the `says` lines inside flows
     shelf: Shelf = field(default_factory=Shelf)
 
     @classmethod
@@ -65,6 +67,9 @@ class Sources:
         sources = cls(Span(shown(path), 1, 1), shelf=shelf or Shelf())
         found = list(sources._file(path, None))
         sources._refuse_twins(found)
+        for stray in (declaration for declaration in found if declaration.kind == "change"):
+            mend = "Put it in an `erratum` or an `amend`."
+            sources.problems.append(Problem(stray.origin.span, "A change cannot stand alone.", mend))
         if sources.problems:
             raise RulesError(*sources.problems[: limits.PROBLEMS])
         sources._apply(found, errata)
@@ -111,13 +116,16 @@ class Sources:
                 says, severity = None, ""
                 for inner in () if node.kind in ("erratum", "amend") else node.walk():
                     if inner.kind == "says":
-                        self._sayings[inner] = self._heading(inner), self._severity(inner.part("severity"))
+                        self._sayings[inner.span] = (
+                            self._heading(inner),
+                            self._severity(inner.part("severity")),
+                        )
 
     def moves(self) -> Iterator[Declaration]:
         """The actions inside flows, each cited as if it stood by itself under the flow's heading."""
         for flow in (d for d in self.declarations if d.kind == "flow"):
             blocks = (node.parts for node in flow.syntax.walk() if node.kind == "block")
-            said = {b: self._sayings[a] for lines in blocks for a, b in pairwise(lines) if a.kind == "says"}
+            said = {b: self._sayings[a.span] for x in blocks for a, b in pairwise(x) if a.kind == "says"}
             cited = {}
             for step in (node for node in flow.syntax.walk() if node.kind in ("step", "action")):
                 for move in (move for move in moves_of(step) if move not in cited):
@@ -181,23 +189,50 @@ class Sources:
                 raise refusal(
                     Span("--apply"), f"There is no erratum `{name}`.", did_you_mean(name, names, known)
                 )
-        self.errata = [_erratum(erratum, "all" in wanted or erratum.name in wanted) for erratum in errata]
-        applied = [block for block, erratum in zip(errata, self.errata, strict=True) if erratum.applied]
         self.declarations = [d for d in found if d.kind not in ("erratum", "amend")]
+        for block in (d for d in found if d.kind == "amend"):
+            self._amend([block])
+        declared = self._declared()
+        self.errata = [_erratum(block, "all" in wanted or block.name in wanted, declared) for block in errata]
+        self._amend([block for block, erratum in zip(errata, self.errata, strict=True) if erratum.applied])
+
+    def _declared(self) -> dict[str, Syntax]:
+        return {d.name: d.syntax for d in self.declarations if d.name and not d.key[0]}
+
+    def _amend(self, blocks: list[Declaration]) -> None:
+        """Whole declarations go first, so that no `change` is lost to one."""
         places = {d.key: place for place, d in enumerate(self.declarations) if d.name}
-        for block in [d for d in found if d.kind == "amend"] + applied:
-            for new in block.inner:
-                if new.key not in places:
-                    if new.name:
-                        places[new.key] = len(self.declarations)
-                    self.declarations.append(new)
-                    continue
+        inner = [(new, block) for block in blocks for new in block.inner]
+        for new, block in inner:
+            if new.key in places:
                 old = self.declarations[places[new.key]].origin
                 # An erratum rewords a card, so the rule is still cited to that card.
                 if block.kind == "erratum":
                     origin = replace(new.origin, heading=old.heading, says=new.origin.says or old.says)
                     new = replace(new, origin=origin)
                 self.declarations[places[new.key]] = new
+            elif new.kind != "change":
+                if new.name:
+                    places[new.key] = len(self.declarations)
+                self.declarations.append(new)
+        declared, edits = self._declared(), defaultdict(list)
+        for new, block in inner:
+            if new.kind == "change":
+                edits[places["", changes.owner(new.syntax, declared)]].append((new, block))
+        for place, its in edits.items():
+            self.declarations[place] = self._changed(self.declarations[place], its)
+
+    def _changed(self, old: Declaration, edits: list[tuple[Declaration, Declaration]]) -> Declaration:
+        authored = [(change.syntax, block.name or block.kind) for change, block in edits]
+        syntax = changes.changed(old.syntax, authored, self.meter)
+        for says in (x for x in syntax.walk() if x.kind == "says" and x.span not in self._sayings):
+            self._sayings[says.span] = self._heading(says), self._severity(says.part("severity"))
+        origin = replace(old.origin, text=syntax.written)
+        for change, block in edits:
+            origin = replace(origin, says=change.origin.says or origin.says)
+            if block.kind == "amend" and change.origin.assumed:  # results have to name the assumption
+                origin = replace(origin, heading=change.origin.heading)
+        return replace(old, syntax=syntax, origin=origin)
 
 
 def moves_of(step: Syntax) -> list[Syntax]:
@@ -208,11 +243,15 @@ def moves_of(step: Syntax) -> list[Syntax]:
     return lines if is_menu else [step]
 
 
-def _erratum(declaration: Declaration, applied: bool) -> Erratum:
+def _erratum(declaration: Declaration, applied: bool, declared: dict[str, Syntax]) -> Erratum:
     _, wording, mends, _ = declaration.syntax.parts
     mended = tuple(tuple(part.word.split()) for part in mends.parts) if mends else ()
-    changes = [inner.name for inner in declaration.inner if inner.name]
+    touched = [inner.name for inner in declaration.inner if inner.name]
     for inner in declaration.inner:
         if inner.kind == "assume":
-            changes += [node.parts[0].text for node in inner.syntax.walk() if node.kind == "reference"]
-    return Erratum(declaration.name, wording.text, mended, tuple(changes), declaration.origin, applied)
+            touched += [node.parts[0].text for node in inner.syntax.walk() if node.kind == "reference"]
+        elif inner.kind == "change":
+            touched += changes.owners(inner.syntax, declared)
+            touched += [name.text for name in inner.syntax.parts[0].parts if name]
+    changed = tuple(dict.fromkeys(touched))
+    return Erratum(declaration.name, wording.text, mended, changed, declaration.origin, applied)
