@@ -11,6 +11,7 @@ LOOP_NESTING = 12
 CALL_DEPTH = 40  # definitions that use one another in a chain
 WAITING = 200  # declarations that each need one that has not been worked out yet
 SEATS = 16
+CARDS = 2000  # of one type, in all decks, hands, piles and rows together
 CHAIN = 500  # branches of one `if`, rules of one ruling or event, local names in force, faces of a tally
 PAIRS = 5000  # of rules whose order has to be tried
 CELLS = 1_000_000  # of state and parameters together; of all fixed tables; values of a parameter or a set

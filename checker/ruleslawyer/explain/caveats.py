@@ -47,6 +47,8 @@ def _explained(game: Game, stop: Stop) -> tuple[str, str]:
             return f"the divisor {what} is zero", "Guard it, as in `x != 0 and 6 / x > 1`."
         case c.Fold():
             return f"the {what} has nothing to look at", "Guard it with `any`."
+        case c.Fit(hazard=c.Hazard(situation=situation)) if situation:
+            return situation, guard
         case c.Fit(hazard=hazard):
             return f"{hazard.what} is {'out of range' if stop.check.kind == 'range' else 'none'}", guard
         case c.Draw() | c.Select() | c.While():

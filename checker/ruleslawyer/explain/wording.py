@@ -150,6 +150,8 @@ def _stop(who: str, kind: str, detail: Detail) -> tuple[str, str]:
                 f"In {who}, what if {hazard.what} goes outside {bounds}?",
                 f"Here {hazard.what} would be {shown}.",
             )
+        case c.Fit(hazard=c.Hazard(situation=situation)) if situation:
+            return f"In {who}, what if {situation}?", f"Here {situation}, and no rule says what then."
         case c.Fit(hazard=hazard):
             return (
                 f"In {who}, what if {hazard.what} is none?",

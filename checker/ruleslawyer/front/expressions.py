@@ -5,6 +5,7 @@ from __future__ import annotations
 from ruleslawyer import limits
 from ruleslawyer.errors import refusal
 from ruleslawyer.front import sets
+from ruleslawyer.front.cards import reads as card_reads
 from ruleslawyer.front.demands import Demands
 from ruleslawyer.front.functions import FOLDS
 from ruleslawyer.front.parser import Syntax
@@ -84,6 +85,9 @@ class Typer(Demands):
 
     def _comparison(self, left: Syntax, sign: Syntax, right: Syntax) -> c.Expr:
         operator = sign.word
+        if operator in ("in", "not in") and (cards := card_reads.cards_in(self, right)):
+            held = card_reads.contains(self, left, cards)
+            return held if operator == "in" else build.negate(held)
         if operator in ("in", "not in"):
             value, among = self.alike([left, right])
             member = c.Member(BOOL, self.check(left, value, NOTHING), self.check(right, among, NOTHING, True))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
 from ruleslawyer.errors import refusal
+from ruleslawyer.front.cards import reads as card_reads
 from ruleslawyer.front.demands import Demands
 from ruleslawyer.front.names import BoardTables
 from ruleslawyer.front.parser import Syntax
@@ -39,25 +41,29 @@ def built_in(typer: Demands, name: Syntax, arguments: Sequence[Syntax], like: So
     return build.fit(moved, whole, hazard(name, f"the {word} of {quoted(arguments[0])}"))
 
 
-def _binders(typer: Demands, generator: Syntax) -> tuple[Demands, list[c.Binder]]:
+def _binders(typer: Demands, generator: Syntax) -> tuple[Demands, list[c.Binder], list[c.Expr]]:
+    """Also, for each binder over a place, how many copies of its card lie there."""
     binders: list[c.Binder] = []
+    copies: list[c.Expr] = []
     for clause in generator.parts[1:]:
         if clause.kind == "filter":
             binders[-1] = replace(
                 binders[-1], filter=build.both(binders[-1].filter, typer.condition(clause.parts[0]))
             )
             continue
-        among = typer.set(clause.parts[1])
+        among, cards = card_reads.candidates(typer, clause.parts[1], may_decline=False)
         scope, local = typer.scope.in_loop(clause, among.type.size).with_local(
             clause.parts[0], among.type.element
         )
         typer = typer.within(scope)
-        binders.append(c.Binder(local, among, build.TRUE))
-    return typer, binders
+        binders.append(c.Binder(local, among, card_reads.present(cards, local)))
+        if cards and cards.place.pack.copies.high > 1:
+            copies.append(cards.count(local))
+    return typer, binders, copies
 
 
 def _fold(typer: Demands, operator: str, generator: Syntax, like: Sort | None) -> c.Expr:
-    inner, binders = _binders(typer, generator)
+    inner, binders, copies = _binders(typer, generator)
     rounds, node = inner.scope.rounds // typer.scope.rounds, generator.parts[0]
     if operator in ("min", "max"):
         [body] = inner.ordered([node], like)
@@ -65,8 +71,16 @@ def _fold(typer: Demands, operator: str, generator: Syntax, like: Sort | None) -
         empty = None if full else hazard(generator, f"`{operator}` of {quoted(node)}")
         return c.Fold(body.type, operator, body, tuple(binders), empty)
     body = inner.number(node) if operator == "sum" else inner.condition(node)
+    if copies and operator == "count":
+        operator, body = "sum", build.cases([body], [_times(copies, node), build.number(0)])
+    elif copies and operator == "sum":
+        body = _times([body, *copies], node)
     total = numbers(rounds * min(0, body.type.low), rounds * max(0, body.type.high))
     return c.Fold(BOOL if operator in ("all", "any") else total, operator, body, tuple(binders))
+
+
+def _times(factors: Sequence[c.Expr], node: Syntax) -> c.Expr:
+    return reduce(lambda left, right: build.arithmetic(left, "*", right, hazard(node)), factors)
 
 
 def distance(typer: Demands, name: Syntax, suffix: Syntax | None, tables: BoardTables) -> c.Expr:
@@ -84,7 +98,7 @@ def distance(typer: Demands, name: Syntax, suffix: Syntax | None, tables: BoardT
                 return c.Lookup(table.type, table.entries, (other,), None)
         table = tables.distances()
         return c.Lookup(table.type, table.entries, (start, goal), None)
-    inner, (binder, *more) = _binders(typer, given[2])
+    inner, (binder, *more), _ = _binders(typer, given[2])
     if more or binder.local.type.sort != board.type.sort or binder.local.type.optional:
         raise misuse
     passable = replace(binder, filter=build.both(binder.filter, inner.condition(given[2].parts[0])))

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from ruleslawyer.errors import Problem, Span, did_you_mean, refusal
 from ruleslawyer.front import cancelling, seats
+from ruleslawyer.front.cards import declarations as card_declarations
+from ruleslawyer.front.cards import statements as card_statements
 from ruleslawyer.front.declarations import resolve
 from ruleslawyer.front.editions import Shelf, built_ins
 from ruleslawyer.front.endings import endings
@@ -57,6 +59,7 @@ def lowered_game(sources: Sources, boards: Mapping[str, Path]) -> tuple[Game, Na
         seats.declare(names)
     if names.of_kind("seats") and not names.seats:
         names.raise_problems()  # all that speaks of a seat would only add to them
+    card_declarations.declare(names)
     for secret in names.of_kind("secret"):
         with names.collecting(), names.inside("(declared)"):
             seats.declare_secret(names, secret.syntax)
@@ -125,7 +128,7 @@ def _assemble(names: Names) -> Game:
         restrictions=tuple(restrictions),
         opening=opening,
         setup=setup,
-        actions=tuple(actions),
+        actions=tuple(card_statements.forgetting(names, action) for action in actions),
         claims=tuple(claims),
         endings=lowered.routine,
         ending_rules=tuple(rule.name for rule in names.of_kind("ending")),

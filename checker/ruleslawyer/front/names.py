@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ruleslawyer import limits
 from ruleslawyer.errors import Problem, RulesError, Span, refusal
+from ruleslawyer.front.cards.places import Place
 from ruleslawyer.front.flows.flow import Flow
 from ruleslawyer.front.parser import Syntax
 from ruleslawyer.front.size import GiveUp
@@ -72,6 +73,7 @@ class Names:
         self.seats: Seats | None = None
         self.flows: dict[str, Flow] = {}
         self.secrets: dict[Variable, int | None] = {}
+        self.places: dict[str, Place] = {}  # decks, hands, piles and rows
         self.invariants: list[c.Expr] = []
         self._rules: dict[tuple[str, str], list[Declaration]] = defaultdict(list)
         for rule in self.of_kind("case", "reaction"):

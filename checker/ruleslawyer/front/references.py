@@ -7,6 +7,8 @@ from dataclasses import replace
 
 from ruleslawyer.errors import RulesError, did_you_mean, refusal
 from ruleslawyer.front import functions, sets
+from ruleslawyer.front.cards import reads as card_reads
+from ruleslawyer.front.cards.places import KINDS as PLACES
 from ruleslawyer.front.demands import Demands
 from ruleslawyer.front.flows.flow import Flow
 from ruleslawyer.front.names import BoardTables, Die, Names, Table
@@ -22,10 +24,14 @@ from ruleslawyer.model.types import BOOL, Sort, Type, numbers, weighted
 def reference(typer: Demands, node: Syntax, suffix: Syntax | None, like: Sort | None) -> c.Expr:
     name, kind = node.parts[0].text, typer.names.kind(node.parts[0].text)
     is_call = suffix is not None and suffix.kind == "arguments"
+    if kind in PLACES and not (is_call and name in (*functions.NAMES, *card_reads.FUNCTIONS)):
+        return card_reads.reference(typer, node, suffix)
     if len(node.parts) == 2:
         return _dotted(typer, node, suffix)
     if suffix and is_call and name in functions.NAMES and kind not in ("def", "ruling"):
         return functions.built_in(typer, node, suffix.parts, like)
+    if suffix and is_call and name in card_reads.FUNCTIONS and kind not in ("def", "ruling"):
+        return card_reads.function(typer, node, suffix)
     if suffix and is_call and name == "wins" and not kind and typer.names.seats:
         return _wins(typer, node, suffix)
     if name in typer.scope.locals:

@@ -6,6 +6,9 @@ from dataclasses import replace
 from ruleslawyer import limits
 from ruleslawyer.errors import RulesError, did_you_mean, refusal
 from ruleslawyer.front import dice, seats
+from ruleslawyer.front.cards import reads as card_reads
+from ruleslawyer.front.cards import statements as card_statements
+from ruleslawyer.front.cards.places import KINDS as PLACES
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.parser import Syntax, parts_of
 from ruleslawyer.front.quoting import hazard, quoted
@@ -39,6 +42,8 @@ def block(scope: Scope, node: Syntax, kind: "Callable[[Scope, Syntax], Statement
             scope.names.note(error)
             if part.kind in _BINDING:
                 scope = replace(scope, locals={part.parts[0].text: None, **scope.locals})
+            for name in card_statements.bound_by(part):
+                scope = replace(scope, locals={name.text: None, **scope.locals})
     return tuple(statements)
 
 
@@ -48,12 +53,18 @@ class Statement:
     def __init__(self, scope: Scope, node: Syntax) -> None:
         self.scope, self.node, self.typer = scope, node, Typer(scope)
         named = node.kind in (*_BINDING, "assign", "do", "for", "start")
-        self.site = scope.site(node, f"{node.kind} {node.parts[0].text}" if named else node.kind)
+        subject = f"{node.kind} {node.parts[0].text}" if named else node.kind
+        if node.kind in card_statements.KINDS:
+            subject = card_statements.subject(node)
+        self.site = scope.site(node, subject)
 
     def lowered(self) -> c.Block:
         """Each kind of statement in the grammar has a method of its name, which takes its parts."""
-        lower = getattr(self, f"_{self.node.kind}")
-        statements: c.Block = lower(*self.node.without("by"))
+        if self.node.kind in card_statements.KINDS:
+            about_cards = card_statements.CardStatement(self.scope, self.node, self.site)
+            statements, self.scope = about_cards.lowered(), about_cards.scope
+        else:
+            statements = getattr(self, f"_{self.node.kind}")(*self.node.without("by"))
         self.scope.names.meter.bound(self.node.span, *statements)
         return statements
 
@@ -176,15 +187,18 @@ class Statement:
         return (c.While(self.site, self.typer.condition(condition), statements),)
 
     def _for(self, name: Syntax, domain: Syntax, unordered: Syntax | None, body: Syntax) -> c.Block:
-        site, among = self.site, self.typer.set(domain)
+        site, (among, cards) = self.site, card_reads.candidates(self.typer, domain, may_decline=False)
         inner, local = self.scope.in_loop(self.node, among.type.size).with_local(name, among.type.element)
         statements = self.block(inner, body)
+        before: c.Block = ()
+        if cards:
+            before, statements = card_statements.each_copy(site, self.node, cards, local, statements)
         if not unordered:
-            return (c.For(site, local, among, statements),)
+            return (*before, c.For(site, local, among, statements))
         carried = effects(*statements).binds.intersection(self.scope.locals.values())
         members = c.Local(among.type, "members")
         trial = c.Reorder(site, local, members, statements, {None: Check("order", site)}, {}, carried)
-        return (c.Let(site, members, among), trial, c.For(site, local, members, statements))
+        return (*before, c.Let(site, members, among), trial, c.For(site, local, members, statements))
 
     def _roll(self, name: Syntax, faces: Syntax) -> c.Block:
         self.scope, statements = dice.roll(self.typer, self.site, name, faces)
@@ -196,6 +210,8 @@ class Statement:
         return statements
 
     def _draw(self, name: Syntax, source: Syntax, subscript: Syntax | None) -> c.Block:
+        if self.scope.names.kind(source.text) in PLACES:
+            raise refusal(self.node.span, "A card has to go somewhere.", "Add `to` and a hand, pile or row.")
         bag = self._state(source)
         if not bag.indices or bag.type.sort != NUMBER or bag.type.optional:
             mend = f"Declare it as in `state {bag.name}[Token]: 0..6`."
@@ -212,10 +228,10 @@ class Statement:
     def _candidates(
         self, name: Syntax, domain: Syntax, where: Syntax | None
     ) -> tuple[c.Local, c.Expr, c.Expr]:
-        among = self.typer.set(domain)
+        among, cards = card_reads.candidates(self.typer, domain, may_decline=True)
         self.scope.in_loop(self.node, among.type.size)
         self.scope, local = self.scope.with_local(name, among.type.element)
-        return local, among, Typer(self.scope).condition(where)
+        return local, among, build.both(card_reads.present(cards, local), Typer(self.scope).condition(where))
 
     def _choose(self, name: Syntax, domain: Syntax, where: Syntax | None) -> c.Block:
         local, among, condition = self._candidates(name, domain, where)

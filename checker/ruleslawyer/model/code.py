@@ -37,6 +37,7 @@ class Hazard:
 
     span: Span
     what: str
+    situation: str = ""  # the whole of a gap, where the lowering can word it: "`stock` is empty"
 
 
 class _Typed(Node):
@@ -279,6 +280,7 @@ class Draw(_Deciding):
 
     bag: Variable
     row: tuple[Expr, ...]
+    stocked: bool = False  # by the way in which the rules were lowered, the bag is never empty here
 
 
 class Criterion(Node):

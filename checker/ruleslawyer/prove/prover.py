@@ -95,7 +95,7 @@ class Prover:
     def _background(self, step: Step) -> Term:
         if step.number == START:
             return t.and_(*self.settings)
-        return t.and_(*self.settings, *self.facts)
+        return t.and_(*self.settings, *self.system.structure, *self.facts)
 
     def _refuted_in_outline(self, step: Step, conditions: Sequence[Term]) -> Refuted | None:
         for detail in _DETAILS:

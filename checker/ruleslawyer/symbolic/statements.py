@@ -340,7 +340,8 @@ class Executor(Evaluator):
         for token in type_.values:
             counts.append(self.value(c.Read(node.bag.type, node.bag, (*row, c.Const(type_, token)))))
         present = {token: t.le(TRUE, count) for token, count in zip(type_.values, counts, strict=True)}
-        self.fault("gap", t.not_(t.or_(*present.values())))
+        if not node.stocked:
+            self.fault("gap", t.not_(t.or_(*present.values())))
         self._pick(node, present, tuple(counts))
 
     def _select(self, node: c.Select) -> None:

@@ -1,9 +1,10 @@
 """The game as a system of steps over one symbolic position."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import product
+from itertools import accumulate, product
 from math import prod
 
 from ruleslawyer.model import code as c
@@ -21,6 +22,7 @@ from ruleslawyer.symbolic.ties import ties
 START, LOOK = -1, -2  # the steps that are no action: the set-up, and the claims and endings of a position
 Mode = str | Check
 _CONCRETE_FUEL = 1_000_000
+_STRUCTURE_SIZE = 3000  # terms
 _LISTED_MOVES = 2000  # of one action, when asking whether any is open
 
 
@@ -109,6 +111,22 @@ class System:
     def parts(self, condition: c.Expr) -> list[Term]:
         """Facts that together say that it holds, each of which can be proved and used alone."""
         return t.conjuncts(t.total(self.holds(condition)))
+
+    @cached_property
+    def invariants(self) -> list[Term]:
+        """The game's own, which hold by construction. Any that is too large to write down is left out."""
+        found = []
+        for invariant in self.game.invariants:
+            with suppress(TooLarge):
+                found += self.parts(invariant)
+        return found
+
+    @cached_property
+    def structure(self) -> list[Term]:
+        """The smallest invariants, which every proof takes as given. More would slow each question."""
+        ranked = sorted(self.invariants, key=lambda fact: t.size([fact]))
+        sizes = accumulate(t.size([fact]) for fact in ranked)
+        return [fact for fact, size in zip(ranked, sizes, strict=True) if size <= _STRUCTURE_SIZE]
 
     @cached_property
     def restrictions(self) -> list[tuple[int, Term]]:
