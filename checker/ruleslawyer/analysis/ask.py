@@ -165,6 +165,8 @@ def _exactly(
 ) -> list[Case]:
     question, own = bench.questions[place], bench.of_question(place)
     own.require_start()
+    if question.seat is not None:
+        return [Case(cube, reason="No engine plays one seat against the others.") for cube in within]
     return _with_line(own, question, list(exact_cases(own, question, within, work, backend)), confirm=False)
 
 
@@ -175,6 +177,8 @@ def _at_full_size(
 
     question, own = bench.questions[place], bench.of_question(place)
     own.require_start()
+    if question.seat is not None:
+        return [Case(cube, reason="No engine plays one seat against the others.") for cube in within]
     return _with_line(
         own, question, list(large_cases(own, question, within, engines, level, seed)), confirm=True
     )
