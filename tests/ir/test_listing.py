@@ -35,6 +35,7 @@ def test_code_without_decisions_is_not_cut(body):
     [
         ("x = a\nroll r: 1..2\nx = r", [[]]),
         ("roll r: 1..2\nroll s: 1..2\nx = r + a\nroll u: 1..2\nx = u + s", [["a"], ["a", "r"], ["s"]]),
+        ("roll r: 1..6\nchoose s in 1..6 where s <= r\nx = s", [[], ["r"]]),
         ("let b = x\ndo wild\nx += b", [["b"]]),
         ("if x > 0:\n    roll r: 1..2\n    x = r\nelse:\n    x = a", [[]]),
         ("while x < 9:\n    x += a\n    roll r: 1..2\n    x += r", [["a"], ["a"]]),

@@ -105,9 +105,11 @@ def _cut(
         own = (entered.cursor, entered.end)
         _block(steps, node.body, (*bound, *own, node.local), later.union(own))
         steps += [Jump(top), end]
-    else:
-        assert isinstance(node, c.Decision | c.Do)
+    elif isinstance(node, c.Do):
         steps.append(_pause(node, bound, later))
+    else:  # a local that only shapes the options still tells two pauses apart
+        assert isinstance(node, c.Decision)
+        steps.append(_pause(node, bound, later | effects(node).uses))
 
 
 def _pause(node: c.Decision | c.While | c.Do, bound: tuple[c.Local, ...], later: frozenset[c.Local]) -> Pause:
