@@ -13,13 +13,14 @@ NOT_ASKED = "not asked"
 class Pick:
     """A `roll`, `draw`, `choice` or `tie` within a step, or the `only` candidate.
 
-    `chance` is that of a roll or a draw, such as "1/6".
+    `chance` is that of a roll or a draw, such as "1/6". `seat` is the one that made a choice.
     """
 
     name: str
     value: str
     kind: str
     chance: str | None = None
+    seat: str = ""
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Step:
     changes: tuple[Change, ...]
     day: str = ""
     player: str = ""
+    seat: str = ""  # whose move it is
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Line:
 
     `start` is the state before the first step; a cell left out is none, false, 0 or its lowest value.
     `chosen` is the part of it that the rules leave free. `chance` is that of all its rolls and draws.
+    `winners` are given if seats have played to an end; a draw has none.
     """
 
     settings: dict[str, str]
@@ -52,6 +55,7 @@ class Line:
     chosen: dict[str, str]
     steps: tuple[Step, ...]
     chance: str
+    winners: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,7 @@ class Finding:
     `number` survives edits to the file. `cause` is the place of the expression at fault, which findings
     may share. `needs` are the parameter values that the line needs, and `situation` the facts that matter
     before its last step. A tie's `candidates` are spaces of `board`, if that is given.
+    `seats` are those that tie for a win, or that win in no play.
     """
 
     number: str
@@ -97,6 +102,7 @@ class Finding:
     assumptions: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     accepted: str | None = None  # the reason
+    seats: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -197,6 +203,7 @@ class Result:
     errata: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     stopped: str = ""
+    seats: tuple[str, ...] = ()
 
     @property
     def exit_status(self) -> int:

@@ -73,8 +73,8 @@ def test_a_lock_and_a_hopeless_setting_are_both_found():
 
 def test_a_question_gets_the_amount_that_falls_short():
     rules = game(FERRY).game
-    assert "`pull` reaches at most 4 against 5" in Ceilings(Bench(rules), 1).rule_out(rules.won, {0: 1})
-    assert not Ceilings(Bench(rules), 1).rule_out(rules.won, {0: 2})
+    assert "`pull` reaches at most 4 against 5" in Ceilings(Bench(rules), 1).rule_out({0: 1})
+    assert not Ceilings(Bench(rules), 1).rule_out({0: 2})
     assert answered(FERRY.replace("1..3", "1..1"), "possible won", AT_FULL_SIZE).answer == "no"
 
 
@@ -140,7 +140,7 @@ def test_a_lock_from_the_last_check_is_proved_again():
 
 def test_only_the_open_settings_that_bounds_rule_out_get_a_no():
     rules = game(FERRY).game
-    cases = Ceilings(Bench(rules), 1).applied(rules.won, [{}], [Case({})], ())
+    cases = Ceilings(Bench(rules), 1).applied([{}], [Case({})], ())
     assert {case.cube[0]: case.answer for case in cases} == {1: "no", 2: "unknown", 3: "unknown"}
 
 

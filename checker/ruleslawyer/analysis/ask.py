@@ -225,7 +225,10 @@ def _answer(bench: Bench, question: Question, cases: Sequence[Case], notes: Sequ
         rows = (*(row for row in rows if row.answer != UNKNOWN), Row({}, UNKNOWN))
     if rows:
         differs = len(answers - {UNKNOWN}) > 1
-        is_win, told = is_about_winning(question.expr), shown.answer if shown.told else None
+        is_win, told = (
+            is_about_winning(question.expr) and not game.seats,
+            shown.answer if shown.told else None,
+        )
         answer, reason = "depends", reasons.partly_settled(question.kind, is_win, told, differs)
         if shown.reached:
             reason += f" {shown.reason}"

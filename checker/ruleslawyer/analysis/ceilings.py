@@ -30,32 +30,34 @@ _LISTING_WORK = 20_000
 
 
 class Ceilings:
-    def __init__(self, bench: Bench, effort: float) -> None:
-        self.bench, self.game, self.effort = bench, bench.game, effort
+    """`goal` is a win: of the game, or with seats of some of them."""
+
+    def __init__(self, bench: Bench, effort: float, goal: c.Expr | None = None) -> None:
+        self.bench, self.game, self.effort, self.goal = bench, bench.game, effort, goal or bench.game.won
         self.budget = Budget(_WORK * effort * NODES_PER_WORK)
-        self._ladder = cache(lambda: ladder(self.game, self.game.won, False))
+        self._ladder = cache(lambda: ladder(self.game, self.goal, False))
         self._reasons: dict[frozenset[object], str] = {}
 
-    def rule_out(self, goal: c.Expr, cube: Cube) -> str:
+    def rule_out(self, cube: Cube) -> str:
         """Why no play under any settings in the cube meets the goal, if that is a win; or else nothing."""
-        if not _is_a_win(goal):
+        if not _is_a_win(self.goal):
             return ""
         if (key := frozenset(cube.items())) not in self._reasons:
             self._reasons[key] = next(filter(None, (self._reason(cube, x) for x in self._ladder())), "")
         return self._reasons[key]
 
     def applied(
-        self, goal: c.Expr, within: Sequence[Cube], cases: Iterable[Case], notes: tuple[str, ...]
+        self, within: Sequence[Cube], cases: Iterable[Case], notes: tuple[str, ...]
     ) -> Iterator[Case]:
         """The cases, with `no` for as much of the open ones as bounds rule out. A search thus goes first."""
         open_, won = list[Case](), list[Settings]()
         for case in cases:
             won += [case.line.settings] if case.line else []
-            if case.answer == UNKNOWN and _is_a_win(goal):
+            if case.answer == UNKNOWN and _is_a_win(self.goal):
                 open_.append(case)
             else:
                 yield case
-        lost = [(x, reason) for x in within if open_ and not won and (reason := self.rule_out(goal, x))]
+        lost = [(x, reason) for x in within if open_ and not won and (reason := self.rule_out(x))]
         if open_ and len(lost) < len(within):
             self.budget.left = _WORK * self.effort * NODES_PER_WORK
             lost += self.hopeless_settings(won, is_brief=True)
@@ -149,7 +151,7 @@ class Ceilings:
         return teams
 
     def _horizon(self, gauge: Gauge, cube: Cube) -> Horizon | None:
-        horizon, before = Horizon(gauge, self.game.won), self.budget.left
+        horizon, before = Horizon(gauge, self.goal), self.budget.left
         with suppress(OverBudget):
             if horizon.excludes_goal(set_up(gauge, cube)):
                 self.budget.left = before  # only what fails uses the budget up
@@ -174,6 +176,9 @@ class Ceilings:
 
 
 def _is_a_win(goal: c.Expr) -> bool:
+    if isinstance(goal, c.Logic) and goal.operator == "and":  # as `wins(SEAT)` is lowered
+        status, *rest = goal.operands
+        return _is_a_win(status) and all(map(_names_a_winner, rest))
     if not isinstance(goal, c.Compare) or goal.operator != "==":
         return False
     return isinstance(goal.left, c.Status) and build.is_const(goal.right, c.WON)
@@ -181,3 +186,13 @@ def _is_a_win(goal: c.Expr) -> bool:
 
 def _ends_first(values: Sequence[int | None]) -> list[int | None]:
     return list(dict.fromkeys([values[0], values[-1], *values[:_MOST_TEAMS]]))
+
+
+def _names_a_winner(condition: c.Expr) -> bool:
+    if isinstance(condition, c.Logic):
+        return all(map(_names_a_winner, condition.operands))
+    return (
+        isinstance(condition, c.Call)
+        and condition.routine.name == "(wins)"
+        and effects(*condition.arguments).quiet
+    )

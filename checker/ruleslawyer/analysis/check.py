@@ -8,7 +8,7 @@ from ruleslawyer.analysis.ledger import Ledger
 from ruleslawyer.analysis.memory import Memory
 from ruleslawyer.analysis.plan import Plan
 from ruleslawyer.analysis.verdicts import Found, Tried
-from ruleslawyer.explain import citations, narration, reasons
+from ruleslawyer.explain import citations, endings, narration, reasons
 from ruleslawyer.model.game import Game, Question
 from ruleslawyer.model.parts import Check
 from ruleslawyer.results import Result
@@ -57,4 +57,5 @@ def check(
         errata=tuple(erratum.name for erratum in game.errata if erratum.applied),
         notes=(*game.remarks, *ledger.notes, *failures),
         stopped=stopped,
+        seats=endings.labels(game, game.seats.type.values if game.seats else ()),
     )

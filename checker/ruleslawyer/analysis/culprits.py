@@ -130,7 +130,9 @@ class Culprits:
             cells = [n for n in cells if n in losses] or cells
             reason = reasons.never_again(self.game, before, cells, lock.horizon.unmet())
         self.blamed.add(mark)
-        finding = reasons.softlock(world, mark, trace, reason, [] if is_won else [reasons.NO_WIN_BEFORE])
+        finding = reasons.softlock(
+            world, mark, trace, reason, [] if is_won else [reasons.no_win_before(self.game)]
+        )
         return Found(mark, finding, Lead(trace))
 
     def _has_no_win(self, settings: Settings) -> bool:

@@ -9,6 +9,7 @@ from ruleslawyer.analysis.surveys import Surveyor
 from ruleslawyer.bench import Bench
 from ruleslawyer.budget import Budget
 from ruleslawyer.execute import survey as s
+from ruleslawyer.execute.python.winners import winners
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.survey import Aim, Survey
 from ruleslawyer.explain import narration, reasons
@@ -118,7 +119,7 @@ class _Answers:
         survey = self.survey
         if survey.best is None:
             return [self._case("no", "No play gets there.")]
-        toward = survey.toward_win()
+        toward = survey.toward_win(self._draws())
         if (node := next((node for node in survey.meeting() if toward[node] >= 0), None)) is None:
             return [
                 self._case(
@@ -129,6 +130,11 @@ class _Answers:
         while toward[node] != node:
             trace, node = trace.then(survey.turn(node, toward[node])), toward[node]
         return [Case({}, "no", "This line passes such a position and wins.", trace)]
+
+    def _draws(self) -> set[int]:
+        world, survey = self.world, self.survey
+        ends = survey.ends() if world.game.seats else []
+        return {node for node in ends if not winners(world, survey.position(node))}
 
     def _by_start(self, answer: Callable[[int], str], reason: str) -> list[Case]:
         game, answers = self.world.game, {start: answer(node) for node, start in enumerate(self.starts)}

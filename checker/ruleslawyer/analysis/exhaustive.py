@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ruleslawyer.analysis.cases import named_rows
+from ruleslawyer.analysis import winless
 from ruleslawyer.analysis.surveys import Surveyor
-from ruleslawyer.analysis.verdicts import Fired, Found, Never, Tried, Verdict, verdicts_on
+from ruleslawyer.analysis.verdicts import Fired, Found, Never, Tried, Verdict, verdicts_on, without_wins
 from ruleslawyer.bench import Bench
+from ruleslawyer.budget import OverBudget
 from ruleslawyer.execute.python.replay import end_of
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.survey import EDGES, NOTHING, Survey
@@ -15,6 +16,7 @@ from ruleslawyer.explain import reasons
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game, Position, Settings
 from ruleslawyer.model.parts import SETUP_SITE, SOFTLOCK, UNWINNABLE, Check, listed_as
+from ruleslawyer.model.types import Value
 from ruleslawyer.parameters.choices import Cube
 from ruleslawyer.parameters.classes import classes
 from ruleslawyer.witness.validate import REREADINGS, marks_of, move_difference, position_difference
@@ -41,12 +43,15 @@ def play_everything(
         yield from new
         if not verdicts:
             play.unsettled.add(listed_as(mark))
-    lost = [cube for cube, winnable in parts if winnable is False]
+    lost = {
+        seat: cubes
+        for seat in bench.game.seat_wins or [None]
+        if (cubes := [cube for cube, losers in parts if losers and seat in losers])
+    }
     if lost and UNWINNABLE in checks:
-        finding = reasons.unwinnable(bench.game, named_rows(bench.setups, lost), reasons.ALL_LINES)
-        yield Found(UNWINNABLE, finding, lost=tuple(lost))
+        yield without_wins(bench, lost, reasons.ALL_LINES)
         play.unsettled.add(UNWINNABLE)
-    if any(winnable is None for _, winnable in parts):
+    if any(losers is None for _, losers in parts):
         yield Tried(None, "exhaustive", reasons.too_many(surveyor.positions))
         return
     for check in checks:
@@ -71,9 +76,10 @@ class _Exhaustion:
     def __init__(self, surveyor: Surveyor, checks: Sequence[Check]) -> None:
         self.surveyor, self.bench, self.checks = surveyor, surveyor.bench, set(checks)
         self.unsettled: set[Check] = set()
+        self._sampled: tuple[list[Value], bool] = [], True  # of the last world
 
-    def settle(self, cube: Cube, settings: Settings) -> tuple[Cube, bool]:
-        """Plays one world, and says whether it can be won. One with no start counts as won."""
+    def settle(self, cube: Cube, settings: Settings) -> tuple[Cube, list[Value]]:
+        """Plays one world, and gives the seats that cannot win it; none stands for players who cooperate."""
         surveyor, world = self.surveyor, self.bench.world(settings)
         starts = list(self.bench.setups.starts(world, surveyor.runs))
         # A shorter line may turn up in another world, but for these any one will do.
@@ -84,7 +90,20 @@ class _Exhaustion:
             positions = surveyor.positions  # locks are looked for only after starts that can be won
             surveyor.survey(world, winnable, self._find_locks, keeps=EDGES)
             surveyor.positions = positions
-        return world.parameters_read, bool(winnable) or not starts
+        if not starts or UNWINNABLE not in self.checks:
+            return world.parameters_read, []
+        if not world.game.seats:
+            return world.parameters_read, [] if winnable else [None]
+        losers = self._losers(world, starts)
+        return world.parameters_read, losers
+
+    def _losers(self, world: World, starts: Sequence[Position]) -> list[Value]:
+        seats, is_certain = self._sampled
+        try:
+            return [x for x in seats if is_certain or not winless.ever_wins(self.surveyor, world, starts, x)]
+        except OverBudget:
+            self.unsettled.add(UNWINNABLE)
+            return []
 
     def _judge(self, world: World, starts: Sequence[Position], survey: Survey) -> Sequence[Position]:
         """Gives the starts from which the game can be won; all of them, if it does not matter which."""
@@ -97,6 +116,8 @@ class _Exhaustion:
         for check in sorted(self.checks - self.surveyor.leads.keys()):
             if check.kind in REREADINGS and starts:
                 self._reread(check, world, survey)
+        if world.game.seats and UNWINNABLE in self.checks:
+            self._sampled = winless.sampled(world, survey)
         if c.WON not in survey.statuses:
             return []
         if SOFTLOCK not in self.checks:

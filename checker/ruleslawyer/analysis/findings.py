@@ -31,7 +31,7 @@ def rough_finding(bench: Bench, lead: Lead, shown: Shown) -> Finding:
     found = citations.bare_finding(game, shown.check, "played" if lead.is_play else "position")
     reread = _reread(lead)
     return replace(
-        wording.worded(game, found, shown, lead, position),
+        wording.worded(bench.world(line.settings), found, shown, lead, position),
         needs=narration.named_settings(
             game, line.settings, (n for n in range(len(line.settings)) if n not in reread)
         ),

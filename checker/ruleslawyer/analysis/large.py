@@ -96,6 +96,7 @@ def _doomed(
     game, passed = _remembering(reach.bench.game, expr)
     parts = expr.operands if isinstance(expr, c.Logic) and expr.operator == "and" else ()
     stays = [build.either(build.negate(passed), part) for part in (expr, *parts)]
+    won = build.either(*game.seat_wins.values()) if game.seats else game.won
     escape = Reach(Bench(game, asked=[expr]), engines, reach.effort, seed, stays)
     for case in list(reach.cases(expr, within)):
         if case.answer != "yes":
@@ -104,7 +105,7 @@ def _doomed(
             )
             continue
         # The condition comes first, so that a fault in it is met here and cannot cut a winning play short.
-        for sequel in escape.cases(build.both(build.either(passed, expr), game.won), [case.cube]):
+        for sequel in escape.cases(build.both(build.either(passed, expr), won), [case.cube]):
             if sequel.line:
                 line = replace(sequel.line, start=sequel.line.start[:-1])
                 yield replace(

@@ -6,7 +6,7 @@ from itertools import count
 from math import ceil
 
 from ruleslawyer.analysis.agenda import Agenda, News, Tasks, job
-from ruleslawyer.analysis.verdicts import Learnt
+from ruleslawyer.analysis.verdicts import Found, Learnt
 from ruleslawyer.execute.trace import Trace
 from ruleslawyer.model.game import Question
 from ruleslawyer.model.parts import SOFTLOCK, UNWINNABLE, Check
@@ -172,6 +172,8 @@ class Plan(Agenda):
     def _searching(self, after: Tasks, screened: Tasks, proved: Tasks) -> Tasks:
         tasks = [self._walking(12 * seed - 10, seed, after, self.wanted) for seed in (1, 2)]
         wins = self._winning(after)
+        if self.game.seats:
+            self._comparing_seats(after)
         for place, hint in enumerate(self.game.hints):
             if hint.kind in ("visit", "hopeless"):
                 tasks += self._visiting(place, after)
@@ -184,6 +186,15 @@ class Plan(Agenda):
         self._locking(wins if is_led else list(tasks))
         inferred = self._inferring(proved + (walked if is_led else tasks)) if "z3" in self.engines else []
         return [*inferred, self._walking(39, 4, tasks, lambda: self.wanted() if self.learnt.reached else [])]
+
+    def _comparing_seats(self, after: Tasks) -> None:
+        def checks() -> list[Check]:
+            return [check for check in self.wanted() if check.kind in (*REREADINGS, "order")]
+
+        def make() -> Job[News]:
+            return job("rivalry.compare", checks(), self.scale)
+
+        self.add(34, "playing at random", self.scale, make, after, checks)
 
     def _walking(self, rank: float, seed: int, after: Tasks, checks: Callable[[], list[Check]]) -> Task[News]:
         def make() -> Job[News]:
@@ -201,7 +212,7 @@ class Plan(Agenda):
 
         def seek(rank: float, level: float, after: Tasks) -> Task[News]:
             def make(seed: int) -> Job[News]:
-                lost = self.ledger.found[UNWINNABLE].lost if UNWINNABLE in self.ledger.found else ()
+                lost = self._hopeless.lost if self._hopeless else ()
                 engines = ("search",) if is_heavy else self.engines
                 return job("wins.seek_wins", engines, self.learnt.wins, lost, seed, level * self.scale)
 
@@ -209,7 +220,7 @@ class Plan(Agenda):
             return self.add(rank, "searching for a win", work, partial(make, next(seeds)), after, is_needed)
 
         def is_needed() -> bool:
-            if is_heavy and UNWINNABLE in self.ledger.checks:
+            if is_heavy and UNWINNABLE in self.ledger.checks and not self.game.seats:
                 return not self.learnt.wins and bool(self.wanted() or self.wants(UNWINNABLE))
             return self.wants(UNWINNABLE)
 
@@ -226,8 +237,13 @@ class Plan(Agenda):
         self.add(72, doing, 3, lambda: bound() if is_open(True) else None, [early])
         return tasks + [seek(35, 3, [early]) for _ in range(2 if is_heavy and not is_led else 0)]
 
+    @property
+    def _hopeless(self) -> Found | None:
+        """The finding that names settings without a win. A seat's lack of one hides no soft-lock."""
+        return None if self.game.seats else self.ledger.found.get(UNWINNABLE)
+
     def _seeks_locks(self, picks_settings: bool = False) -> bool:
-        may_be_won = picks_settings or UNWINNABLE not in self.ledger.found
+        may_be_won = picks_settings or not self._hopeless
         return self.wants(SOFTLOCK) and may_be_won and {"search", "z3"} <= set(self.engines)
 
     def _locking(self, after: Tasks) -> None:
@@ -239,7 +255,7 @@ class Plan(Agenda):
             has_leads = self.learnt.wins and (seed == 1 if self.game.is_heavy else not locks[-1])
             if seed and locks[-1] == locks[-2] and not has_leads:
                 return None
-            lost = self.ledger.found.get(UNWINNABLE)
+            lost = self._hopeless
             leads = (self.ledger.found[mark].lead for mark in self.ledger.known(SOFTLOCK))
             known, needs = [lead.line for lead in leads if lead], lost.finding.needs if lost else None
             return job("softlocks.guess_locks", known, self.learnt.wins, needs, seed, self.scale)

@@ -99,7 +99,7 @@ def always_won(facts: Sequence[t.Term], effort: float, bench: Bench) -> Iterator
     with suppress(Unknown, TooLarge):
         may_lose = prover.model(Step(LOOK), t.eq(system.status, lost), t.not_(t.eq(system.cells[0], lost)))
         if not may_lose and termination.plays_are_bounded(prover):
-            yield Never(SOFTLOCK, reasons.EVERY_PLAY_WINS)
+            yield Never(SOFTLOCK, reasons.EVERY_PLAY_ENDS if game.seats else reasons.EVERY_PLAY_WINS)
 
 
 def _met(check: Check, known: Iterable[Check]) -> list[Check]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import chain, count, islice
 from random import Random
 
@@ -73,7 +73,7 @@ class Reach:
         self.rng = Random(f"{seed} {effort}")
         self.work = effort * _WORK
         self.budget = Budget(0)
-        self._ceilings = Ceilings(bench, effort)
+        self._ceilings = cache(partial(Ceilings, bench, effort))  # by goal
         self._has_failed = False  # a search for a win
         self.traces: list[Trace] = []
         self.is_thorough = True  # or else one win of a legend is enough, however few its settings
@@ -90,7 +90,7 @@ class Reach:
 
     def cases(self, goal: c.Expr, within: Sequence[Cube]) -> Iterator[Case]:
         found = self._cases(goal, within)
-        return self._ceilings.applied(goal, within, found, (_CAUTION,)) if self.proving else found
+        return self._ceilings(goal).applied(within, found, (_CAUTION,)) if self.proving else found
 
     def _cases(self, goal: c.Expr, within: Sequence[Cube]) -> Iterator[Case]:
         is_thorough = self.is_thorough and self._is_legend(goal) and has_few_settings(self.bench.setups)
@@ -123,7 +123,7 @@ class Reach:
         if self.proving and not (self.searching and self._is_legend(goal)):
             # Most games can be won, so a proof of the opposite waits until one real search has failed.
             is_first = (
-                is_about_winning(goal) and not self._has_failed and not self._ceilings.rule_out(goal, cube)
+                is_about_winning(goal) and not self._has_failed and not self._ceilings(goal).rule_out(cube)
             )
             search = self._search(goal, cube, world, start, self.work if is_first else _GLANCE * self.work)
             if is_first and not search.found:
@@ -243,7 +243,7 @@ class Reach:
 
         A proof that `is_quick` costs less than a search, and needs no guessed facts.
         """
-        if not (is_quick or self.bench.game.is_heavy) and (reason := self._ceilings.rule_out(goal, cube)):
+        if not (is_quick or self.bench.game.is_heavy) and (reason := self._ceilings(goal).rule_out(cube)):
             return Case(cube, "no", reason, notes=(_CAUTION,))
         system, questions = self.bench.system(self.effort), _QUICK_PROOF if is_quick else 2
         ladder = Ladder(system, self.effort, among=self.bench.setups.matches(cube), store=self.bench.answers)

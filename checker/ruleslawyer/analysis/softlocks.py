@@ -54,7 +54,7 @@ def guess_locks(
 
 def _has_a_fair_start(game: Game, found: Found) -> bool:
     """Among the free starts of a light game, one from which no win is known may well have none."""
-    return game.is_heavy or not game.free_cells or reasons.NO_WIN_BEFORE not in found.finding.notes
+    return game.is_heavy or not game.free_cells or reasons.no_win_before(game) not in found.finding.notes
 
 
 def _is_first(culprits: Culprits, found: Found) -> bool:
@@ -115,5 +115,7 @@ def _proved(
         mark = lock_by(bench.game, last.move)
         reason = reasons.lost_for_good(world, prover.system, facts, before.position, end)
         is_won = any(world.status(follow(world, Trail(trace.start), x.turns).position) == c.WON for x in wins)
-        finding = reasons.softlock(world, mark, trace, reason, [] if is_won else [reasons.NO_WIN_BEFORE])
+        finding = reasons.softlock(
+            world, mark, trace, reason, [] if is_won else [reasons.no_win_before(bench.game)]
+        )
         yield Found(mark, finding, Lead(trace))

@@ -1,13 +1,16 @@
 """What the engines report about checks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ruleslawyer.analysis.cases import named_rows
 from ruleslawyer.analysis.findings import rough_finding
 from ruleslawyer.bench import Bench
 from ruleslawyer.execute.trace import Lead, Trace
-from ruleslawyer.model.parts import Check
+from ruleslawyer.explain import reasons
+from ruleslawyer.model.parts import UNWINNABLE, Check
+from ruleslawyer.model.types import Value
 from ruleslawyer.parameters.choices import Cube
 from ruleslawyer.results import Finding
 from ruleslawyer.symbolic.terms import Term
@@ -22,7 +25,7 @@ class Found:
     finding: Finding
     lead: Lead | None = None
     is_rough: bool = False
-    lost: tuple[Cube, ...] = ()  # for `unwinnable`, the settings that have no win
+    lost: tuple[Cube, ...] = ()  # for `unwinnable`, the settings in which players who cooperate have no win
 
 
 @dataclass(frozen=True)
@@ -87,3 +90,9 @@ def verdicts_on(bench: Bench, check: Check, lead: Lead, work: float = 40_000) ->
         yield Found(shown.check, rough_finding(bench, lead, shown), lead, is_rough=True)
     elif lead.is_play:
         yield Fired(check, lead)
+
+
+def without_wins(bench: Bench, lost: Mapping[Value, Sequence[Cube]], reason: str) -> Found:
+    """`lost` are settings: by seat, or under none for players who cooperate."""
+    rows = {seat: named_rows(bench.setups, cubes) for seat, cubes in lost.items()}
+    return Found(UNWINNABLE, reasons.unwinnable(bench.game, rows, reason), lost=tuple(lost.get(None, ())))

@@ -1,15 +1,17 @@
 """All that play may reach from some positions: stores that grow until no move adds to them."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import product
 
 from ruleslawyer.bounds import masks as m
 from ruleslawyer.bounds.statements import Interpreter
 from ruleslawyer.bounds.store import Row, Store, joined_rows
+from ruleslawyer.model import build
 from ruleslawyer.model import code as c
-from ruleslawyer.model.analysis import effects
-from ruleslawyer.model.game import Position, Settings
-from ruleslawyer.model.types import NUMBER
+from ruleslawyer.model.analysis import descendants, effects
+from ruleslawyer.model.game import Game, Position, Settings
+from ruleslawyer.model.types import BOOL, NUMBER
 from ruleslawyer.parameters.choices import Cube
 
 Rows = list[Row]
@@ -116,9 +118,22 @@ class Horizon:
         """The states named in those parts of the rules that win which hold nowhere."""
         interpreter = self.interpreter
         stores = [Store(rows, {}) for rows in self.parts.values()]
-        parts = (part for win in interpreter.game.wins for part in _conjuncts(win))
+        parts = (part for win in _ways(interpreter.game, self.goal) for part in _conjuncts(win))
         never = [x for x in parts if not any(interpreter.value(x)(s) & m.TRUE for s in stores)]
-        return [x.name for x in interpreter.game.states if x in effects(*never).reads and x.role != "clock"]
+        states = (x for x in interpreter.game.states if x in effects(*never).reads)
+        return [x.name for x in states if x.role != "clock" and not x.is_hidden]
+
+
+def _ways(game: Game, goal: c.Expr) -> Sequence[c.Expr]:
+    """The conditions of the rules that can meet the goal. For a seat, each part is a test of its own."""
+    if not game.seats or goal is game.won:
+        return game.wins
+    calls = [x for x in descendants([goal]) if isinstance(x, c.Call) and x.routine is game.seats.winner]
+    return [
+        c.Call(BOOL, replace(test, result=part), calls[0].arguments)
+        for test in (game.seats.tests.values() if len(calls) == 1 else ())
+        for part in _conjuncts(test.result or build.TRUE)
+    ]
 
 
 def _conjuncts(condition: c.Expr) -> list[c.Expr]:

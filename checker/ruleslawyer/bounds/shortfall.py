@@ -43,7 +43,7 @@ class Gauge(Interpreter):
 
     def compiled(self, expr: c.Expr) -> Valued:
         inner, sides = super().compiled(expr), _sides(expr)
-        if sides is None:
+        if sides is None or any(x.is_hidden for x in effects(expr).reads):
             return inner
         left, right = (self.total(side) for side in sides)
         read = effects(expr).reads

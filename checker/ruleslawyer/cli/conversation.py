@@ -12,9 +12,9 @@ from ruleslawyer.analysis.ask import ask
 from ruleslawyer.cli import terminal
 from ruleslawyer.cli.console import read, show
 from ruleslawyer.cli.options import effort_of
-from ruleslawyer.cli.terminal import ENDINGS, wrapped
+from ruleslawyer.cli.terminal import wrapped
 from ruleslawyer.errors import RulesError, Span, did_you_mean, refusal
-from ruleslawyer.explain import narration, remarks
+from ruleslawyer.explain import endings, narration, remarks
 from ruleslawyer.explain.words import facts, numbered, turn
 from ruleslawyer.interactive.saved_lines import SavedLine
 from ruleslawyer.interactive.session import Session
@@ -125,11 +125,12 @@ class Conversation:
         session = self.session
         status, moves, faults = session.look()
         self._faults(faults)
-        day = player = ""
+        day = player = ending = ""
         if session.has_begun:
             day = narration.hinted(session.world, "day", session.position)
             player = narration.hinted(session.world, "player", session.position)
-        if heading := ENDINGS.get(status) or turn(day, player):
+            ending = endings.sentence(session.world, session.position)
+        if heading := ending or turn(day, player):
             show(heading)
         if len(moves) > _MOST_MOVES:
             actions = dict.fromkeys(name.partition("(")[0] for name in moves)

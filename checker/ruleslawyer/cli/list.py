@@ -8,6 +8,8 @@ from ruleslawyer.cli.console import show, show_json, tell
 from ruleslawyer.cli.options import Commands, add_json
 from ruleslawyer.errors import RulesError
 from ruleslawyer.front.editions import FIRST, built_ins, first_editions
+from ruleslawyer.model.analysis import effects
+from ruleslawyer.model.game import Game
 from ruleslawyer.results import FORMAT
 
 
@@ -57,8 +59,22 @@ def _contents(target: str) -> dict[str, Any]:
         type_ = parameter.type
         values = ", ".join(map(type_.label, type_.values)) if type_.size <= 12 else type_
         parameters[parameter.name + indices] = f"{parameter.role}: {values}"
-    return {
+    return _opposed(rules.game) | {
         "parameters": parameters,
         "questions": {name: question.text for name, question in rules.saved.items()},
         "errata": {erratum.name: erratum.wording for erratum in rules.game.errata},
     }
+
+
+def _opposed(game: Game) -> dict[str, Any]:
+    if not (seats := game.seats):
+        return {}
+    read = effects(seats.seated).reads
+    options = ", ".join(parameter.name for parameter in game.parameters if parameter in read)
+    part = f"takes part as the settings allow: {options}" if options else "always takes part"
+    secrets = {
+        state.name: "seen by nobody" if index is None else "each seat sees its own"
+        for state, index in game.secrets.items()
+        if not state.is_hidden
+    }
+    return {"seats": {seats.type.label(seat): part for seat in seats.type.values}, "secrets": secrets}

@@ -1,7 +1,7 @@
 """`ruleslawyer play`"""
 
 import argparse
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from ruleslawyer.api import Rules
@@ -18,9 +18,10 @@ from ruleslawyer.cli.options import (
     prepared,
     rules_of,
 )
-from ruleslawyer.cli.terminal import ENDINGS, wrapped
+from ruleslawyer.cli.terminal import wrapped
 from ruleslawyer.errors import Span, refusal
-from ruleslawyer.explain import narration
+from ruleslawyer.execute.python.replay import end_of
+from ruleslawyer.explain import endings, narration
 from ruleslawyer.explain.words import facts
 from ruleslawyer.interactive.saved_lines import NO_SEARCH, Replay, SavedLine, edition_for, replay
 from ruleslawyer.interactive.session import Session
@@ -86,10 +87,11 @@ def _replay(options: argparse.Namespace) -> int:
         lines = [f"{game.title} (errata: {', '.join(errata)})" if errata else game.title]
         if told.settings:
             lines.append(wrapped(f"With {facts(told.settings)}:"))
-        lines += [*terminal.line(told), *map(wrapped, notes), ""]
+        lines += [*terminal.line(replace(told, winners=None)), *map(wrapped, notes), ""]
         lines += terminal.basis(narration.assumptions(game), narration.omissions(game))
         if not played.misfit:
-            lines.append(f"The line fits. {ENDINGS.get(played.ends, 'Play goes on.')}")
+            ending = endings.sentence(played.world, end_of(played.world, played.line) or ())
+            lines.append(f"The line fits. {ending or 'Play goes on.'}")
         show("\n".join(lines))
     if played.misfit:
         flush()

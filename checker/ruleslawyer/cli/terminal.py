@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from textwrap import fill
 
-from ruleslawyer.explain.words import counted, facts, is_play, numbered, odds, sampled, settings, turn
+from ruleslawyer.explain.words import counted, ending, facts, is_play, numbered, odds, sampled, settings, turn
 from ruleslawyer.results import NOT_ASKED, NOTES, Answer, Checked, Finding, Line, Result
 
-ENDINGS = {"won": "The game is won.", "lost": "The game is lost.", "stopped": "Play stops at a fault."}
 _WIDTH = 110
 _MOST_ROWS = 30
 _GROUPS = {
@@ -39,6 +38,8 @@ def line(told: Line) -> Iterator[str]:
             yield "    " + turn(*group)
         if number or step.picks or step.changes or len(told.steps) == 1:
             yield wrapped(numbered(number, step), 6 if any(group) else 4)
+    if told.winners is not None:
+        yield f"    {ending('won', told.winners)}"
     if told.chance != "1":
         yield f"    The chance of exactly these rolls and draws: {odds(told.chance)}."
 

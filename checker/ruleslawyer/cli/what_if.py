@@ -16,7 +16,7 @@ from ruleslawyer.cli.options import (
     prepared,
     rules_of,
 )
-from ruleslawyer.cli.terminal import ENDINGS, section, wrapped
+from ruleslawyer.cli.terminal import section, wrapped
 from ruleslawyer.explain import words
 from ruleslawyer.explain.words import facts, odds
 from ruleslawyer.interactive.outcomes import Outcome, Spread
@@ -62,6 +62,8 @@ def _told(answer: WhatIf) -> Iterator[str]:
     if answer.open is not None:
         differences = f", but {facts(answer.position)}" if answer.position else ""
         yield wrapped(f"Position: as after a set-up{differences}")
+    if answer.spread and answer.spread.seat:
+        yield wrapped(f"The move belongs to {words.seat(answer.spread.seat)}.")
     if answer.needs:
         yield wrapped(f"With {facts(answer.needs)}")
     yield from map(wrapped, answer.notes)
@@ -74,6 +76,8 @@ def _told(answer: WhatIf) -> Iterator[str]:
             if other.spread
             else ["  The position does not fit, or the move is not open."]
         )
+        if other.spread and answer.spread and other.spread.seat != answer.spread.seat:
+            body = [f"  The move belongs to {words.seat(other.spread.seat)}.", *body]
         yield from section(f"With {other.name} = {other.value} instead", body)
     yield from section("Rules", map(_cited, answer.rules))
     yield from terminal.basis(answer.assumptions, answer.omitted)
@@ -91,6 +95,8 @@ def _spread(spread: Spread, most: int) -> Iterator[str]:
         yield "  There are too many ways for this to go: these are some of them, without odds."
     elif spread.choices:
         yield "  There are choices on the way. Each chance is that of players who choose to get that outcome."
+        if any(pick.seat for outcome in outcomes for pick in outcome.picks):
+            yield "  They would have to agree, and to see everything, so it is no one seat's chance."
     shared = _shared(outcomes) if spread.complete and len(outcomes) > 1 else _NOTHING
     if shared != _NOTHING:
         yield from _outcome("In every outcome", shared, _NOTHING, "as below")
@@ -125,5 +131,5 @@ def _outcome(label: str, outcome: Outcome, shared: Outcome, otherwise: str) -> I
     }
     yield from (wrapped(f"{title}: {text}", 4) for title, text in details.items() if text)
     yield from (wrapped(f"Fault {fault}", 4) for fault in outcome.faults if fault not in shared.faults)
-    if outcome.status in ENDINGS:
-        yield f"    {ENDINGS[outcome.status]}"
+    if ending := words.ending(outcome.status, outcome.winners):
+        yield f"    {ending}"

@@ -59,8 +59,11 @@ class Survey(ABC):
         """Each position, or move from it, that may depend on the parameters; and its node."""
 
     @abstractmethod
-    def toward_win(self) -> Sequence[int]:
-        """For each position the next on a way to a win: itself if it is won, and -1 if there is no way."""
+    def toward_win(self, draws: Collection[int] = ()) -> Sequence[int]:
+        """For each position the next on a way to a win: itself if it is won, and -1 if there is no way.
+
+        `draws` are ends that count as no win.
+        """
 
     @abstractmethod
     def locking_traces(self) -> Iterator[Trace]:
@@ -72,6 +75,10 @@ class Survey(ABC):
 
     def close(self) -> None:  # noqa: B027 (only one back end holds anything)
         """Frees its memory."""
+
+    def ends(self) -> list[int]:
+        """The positions with the status WON: with seats, every ending."""
+        return [node for node, status in enumerate(self.statuses) if status & ~MET == c.WON]
 
     def meeting(self) -> list[int]:
         return [node for node, status in enumerate(self.statuses) if status & MET]

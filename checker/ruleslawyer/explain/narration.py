@@ -1,6 +1,7 @@
 """Lines, positions and formulas in the game's own names."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from math import prod
 
@@ -8,8 +9,10 @@ from ruleslawyer import results
 from ruleslawyer.execute.python.deciders import Taken
 from ruleslawyer.execute.python.replay import Frame, replay
 from ruleslawyer.execute.python.runtime import Stop
+from ruleslawyer.execute.python.winners import owner
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Move, Trace
+from ruleslawyer.explain import endings
 from ruleslawyer.model import code as c
 from ruleslawyer.model.build import is_const
 from ruleslawyer.model.game import Game, Position, Settings
@@ -20,7 +23,7 @@ from ruleslawyer.symbolic.steps import System
 
 
 def _is_shown(cell: Cell) -> bool:
-    return not cell.variable.name.startswith("(")
+    return not cell.variable.is_hidden
 
 
 def facts(game: Game, position: Position, cells: Iterable[int]) -> dict[str, str]:
@@ -81,6 +84,18 @@ def pick(taken: Taken) -> results.Pick:
     )
 
 
+def picks(game: Game, made: Iterable[Taken]) -> tuple[results.Pick, ...]:
+    """Each choice with the seat that made it."""
+
+    def told(taken: Taken) -> results.Pick:
+        plain = pick(taken)
+        if plain.kind != "choice" or not game.seats:
+            return plain
+        return replace(plain, seat=endings.label(game, taken.state[game.seats.mover.offset]))
+
+    return tuple(map(told, made))
+
+
 def hinted(world: World, kind: str, position: Position) -> str:
     """What `hint day` or `hint player` says of a position."""
     try:
@@ -94,21 +109,29 @@ def hinted(world: World, kind: str, position: Position) -> str:
 def step(world: World, frame: Frame) -> results.Step:
     game, move = world.game, frame.turn.move
     day, player = ("" if move == SETUP else hinted(world, kind, frame.before) for kind in ("day", "player"))
-    picks, changed = tuple(map(pick, frame.taken)), changes(game, frame.before, frame.after)
-    return results.Step(action_name(game, move), arguments(game, move), picks, changed, day, player)
+    made, changed = picks(game, frame.taken), changes(game, frame.before, frame.after)
+    seat = endings.label(game, owner(world, frame.before, move))
+    return results.Step(action_name(game, move), arguments(game, move), made, changed, day, player, seat)
 
 
 def narrated(world: World, line: Trace, last: Sequence[Frame] = ()) -> results.Line:
     """Replays the line to tell it. `last` is a turn that need not get to its end."""
     game = world.game
-    steps = tuple(step(world, frame) for frame in (*replay(world, line), *last))
+    frames = [*replay(world, line), *last]
+    steps = tuple(step(world, frame) for frame in frames)
+    winners = endings.standing(world, frames[-1].after)[1] if game.seats and frames else None
     notable = [n for n, cell in enumerate(game.cells) if line.start[n] != cell.type.plainest]
     free = set(game.free_cells)
     chosen = [n for n in notable if n in free] if len(free) > 8 else game.free_cells
     chance = prod((Fraction(p.chance) for one in steps for p in one.picks if p.chance), start=Fraction(1))
     start = facts(game, line.start, notable)
     return results.Line(
-        named_settings(game, line.settings), start, facts(game, line.start, chosen), steps, fraction(chance)
+        named_settings(game, line.settings),
+        start,
+        facts(game, line.start, chosen),
+        steps,
+        fraction(chance),
+        winners,
     )
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from ruleslawyer.bounds.shortfall import Shortfall
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import Trace
-from ruleslawyer.explain import citations, narration
-from ruleslawyer.explain.wording import listed
+from ruleslawyer.explain import citations, endings, narration
+from ruleslawyer.explain.words import listed, seat
 from ruleslawyer.model.game import Game, Position
 from ruleslawyer.model.parts import UNWINNABLE, Check
 from ruleslawyer.model.types import Value
@@ -37,10 +37,15 @@ ALL_LINES = "Every line was played."
 ALL_WAYS_ON = "Every way to go on from there was played."
 ALWAYS_WON = "A win was played under every setting."
 SOMETIMES_WON = "A win was played under some settings, not under all."
+EACH_SEAT_WON = "A win was played for each seat, under every setting in which it takes part."
+NOT_EACH_SEAT_WON = "A win was not played for each seat under every setting."
+EVERY_PLAY_ENDS = "Every play comes to an ending, as Z3 has proved."
+NO_END_BEFORE = "No ending has been found for this set-up, so the game may have been endless before."
 NEVER_WON = "A win was played under no setting."
 NO_WIN_BEFORE = "No win has been found for this set-up, so the game may have been beyond winning before."
 LOCKS_UNPROVED = "Moves that cannot be undone were tried; that no move locks the game is not proved."
 _MOST_ROWS, _MOST_FACTS = 6, 4
+_Rows = Sequence[Mapping[str, Sequence[str]]]
 
 
 def all_played(positions: int) -> str:
@@ -83,30 +88,52 @@ def dead(game: Game, check: Check, reason: str) -> Finding:
     )
 
 
-def unwinnable(game: Game, rows: Sequence[Mapping[str, Sequence[str]]], reason: str) -> Finding:
-    """`rows` are the settings that have no win."""
+def unwinnable(game: Game, lost: Mapping[Value, _Rows], reason: str) -> Finding:
+    """`lost` are the settings that have no win: by seat, or under none for players who cooperate."""
+    alike: dict[str, list[str]] = {}
+    for one, rows in lost.items():
+        alike.setdefault(_with(rows), []).append(seat(endings.label(game, one)))
+    seats, first = endings.labels(game, lost) if game.seats else (), next(iter(lost.values()))[0]
+    told = (
+        f"No play is won by {listed(names, 'or')}{settings}." if seats else f"No play wins{settings}."
+        for settings, names in alike.items()
+    )
+    cited = tuple(citations.citation(game, name) for name in game.ending_rules)
+    return replace(
+        citations.bare_finding(game, UNWINNABLE, "proved"),
+        title=f"Can {listed(list(map(seat, seats)), 'or')} ever win?" if seats else "Can the game be won?",
+        message=" ".join([*told, reason]),
+        cards=tuple(dict.fromkeys(one.card for one in cited if one.card)),
+        citations=cited,
+        needs=narration.pinned(game) | {name: " or ".join(values) for name, values in first.items()},
+        seats=seats,
+    )
+
+
+def _with(rows: _Rows) -> str:
     under = [
         listed([f"{name} = {' or '.join(values)}" for name, values in row.items()])
         for row in rows[:_MOST_ROWS]
     ]
-    cited = tuple(citations.citation(game, name) for name in game.ending_rules)
-    return replace(
-        citations.bare_finding(game, UNWINNABLE, "proved"),
-        title="Can the game be won?",
-        message=f"No play wins{' with ' + '; nor with '.join(under) if any(under) else ''}. {reason}",
-        cards=tuple(dict.fromkeys(one.card for one in cited if one.card)),
-        citations=cited,
-        needs=narration.pinned(game) | {name: " or ".join(values) for name, values in rows[0].items()},
-    )
+    return f" with {'; nor with '.join(under)}" if any(under) else ""
+
+
+def no_win_before(game: Game) -> str:
+    return NO_END_BEFORE if game.seats else NO_WIN_BEFORE
 
 
 def softlock(world: World, mark: Check, trace: Trace, reason: str, notes: Sequence[str] = ()) -> Finding:
     game, told = world.game, narration.narrated(world, trace)
     last, clocks = told.steps[-1], {game.cells[cell].name for cell in game.clock_cells}
+    title = f"Can the game still be won after `{last.action}`?"
+    message = "Not after this line, however much time were left, and yet the game goes on."
+    if game.seats:
+        title = f"Can the game still end after `{last.action}`?"
+        message = "Not after this line: no seat can win, and no draw can come about."
     return replace(
         citations.bare_finding(game, mark, "played"),
-        title=f"Can the game still be won after `{last.action}`?",
-        message=f"Not after this line, however much time were left, and yet the game goes on. {reason}",
+        title=title,
+        message=f"{message} {reason}",
         needs=narration.named_settings(game, trace.settings),  # the proof may rest on any of them
         situation={change.name: change.after for change in last.changes if change.name not in clocks},
         line=told,
@@ -118,9 +145,10 @@ def lost_for_good(
     world: World, system: System, facts: Sequence[t.Term], before: Position, after: Position
 ) -> str:
     """What can never come back: in the file's own words if it has any, else what the last move made so."""
+    goal, does = ("an ending", "ends") if world.game.seats else ("a win", "wins")
     for hint in world.game.hinted("hopeless"):
         if hint.says and world.holds(hint.expr, after) and not world.holds(hint.expr, before):
-            return f"{hint.says} Z3 has proved that no way on from here wins."
+            return f"{hint.says} Z3 has proved that no way on from here {does}."
     changed = {cell for cell, old, new in zip(system.cells, before, after, strict=True) if old != new}
     about: dict[tuple[t.Term, ...], list[t.Term]] = {}
     for fact in facts:
@@ -131,7 +159,7 @@ def lost_for_good(
         if changed.intersection(cells)
     )
     lasting = " and ".join(list(dict.fromkeys(filter(None, phrases)))[:_MOST_FACTS])
-    return f"Z3 has proved that no later move changes this, and that it rules a win out: {lasting}."
+    return f"Z3 has proved that no later move changes this, and that it rules {goal} out: {lasting}."
 
 
 def out_of_reach(shortfall: Shortfall | None, unmet: Sequence[str]) -> str:
@@ -157,11 +185,17 @@ def under(game: Game, cube: Mapping[int, Value], reason: str) -> str:
 
 def never_again(game: Game, before: Position, cells: Sequence[int], unmet: Sequence[str]) -> str:
     """`cells` have lost the values that they had `before`."""
-    lost = [f"`{game.cells[n].name}` is never {game.cells[n].type.label(before[n])} again" for n in cells]
-    facts = [*lost[:_MOST_FACTS], _never_met(unmet)]
+    lost = [
+        f"`{name}` is never {value} again" for name, value in narration.facts(game, before, cells).items()
+    ]
+    facts = [*lost[:_MOST_FACTS], _never_met(unmet, "an ending" if game.seats else "a win")]
     return f"Bounds on what every later move can do show that {listed(facts)}."
 
 
-def _never_met(unmet: Sequence[str]) -> str:
+def _never_met(unmet: Sequence[str], goal: str = "a win") -> str:
     names = [f"`{name}`" for name in unmet[:_MOST_FACTS]]
-    return f"what a win asks of {listed(names)} never comes about" if names else "no win comes about"
+    return (
+        f"what {goal} asks of {listed(names)} never comes about"
+        if names
+        else f"no {goal.split()[-1]} comes about"
+    )

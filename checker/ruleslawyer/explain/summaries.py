@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from ruleslawyer.explain import wording
+from ruleslawyer.explain import words
 from ruleslawyer.results import NOT_ASKED, Answer, Checked, Finding, Result
 from ruleslawyer.witness.validate import REREADINGS
 
@@ -28,6 +28,7 @@ KINDS = {
     "wording": "A phrase can be read in ways that play differently",
     "unprinted": "The rules need something that they do not print",
 }
+_WITH_SEATS = {"softlock": "The game goes on and can no longer end", "unwinnable": "A seat cannot win"}
 _EVIDENCE = {
     "played": "shown by a line of play that was replayed",
     "proved": "proved of every play",
@@ -38,14 +39,15 @@ _EVIDENCE = {
 def title(finding: Finding) -> str:
     """Where a reading or an unknown `says` a question, nothing asks it better."""
     if finding.board:
-        spaces = wording.listed(finding.candidates[:4], "or")
+        spaces = words.listed(finding.candidates[:4], "or")
         return f"In `{finding.rules[0]}`, which {finding.board.lower()} is it: {spaces}?"
     says = finding.citations[0].says if finding.kind in REREADINGS and finding.citations else ""
     return says if says.endswith("?") else finding.title
 
 
-def kind(finding: Finding) -> str:
-    return f"{KINDS.get(finding.kind, finding.kind)}; {_EVIDENCE[finding.evidence]}."
+def kind(finding: Finding, result: Result) -> str:
+    kinds = KINDS | _WITH_SEATS if result.seats else KINDS
+    return f"{kinds.get(finding.kind, finding.kind)}; {_EVIDENCE[finding.evidence]}."
 
 
 def expectation(answer: Answer) -> str:

@@ -7,8 +7,10 @@ from typing import Any, assert_never
 from ruleslawyer.execute.python.comparison import Difference
 from ruleslawyer.execute.python.runtime import Detail
 from ruleslawyer.execute.python.unfolding import STOPPED
+from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Lead
-from ruleslawyer.explain import narration
+from ruleslawyer.explain import narration, opposed
+from ruleslawyer.explain.words import listed
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game, Position
 from ruleslawyer.results import Finding
@@ -18,10 +20,6 @@ _STATUS = ("play goes on", "the game is won", "the game is lost", "the endings r
 _MOST_FACTS = 6
 
 
-def listed(words: Sequence[str], joint: str = "and") -> str:
-    return f"{', '.join(words[:-1])} {joint} {words[-1]}" if len(words) > 1 else "".join(words)
-
-
 def _some_of(words: Sequence[str], most: int, joint: str) -> str:
     if len(words) > most:
         rest = f"{len(words) - most + 1} more"
@@ -29,8 +27,8 @@ def _some_of(words: Sequence[str], most: int, joint: str) -> str:
     return listed(words, joint)
 
 
-def worded(game: Game, finding: Finding, shown: Shown, lead: Lead, position: Position) -> Finding:
-    kind, names = finding.kind, [f"`{rule}`" for rule in finding.rules]
+def worded(world: World, finding: Finding, shown: Shown, lead: Lead, position: Position) -> Finding:
+    game, kind, names = world.game, finding.kind, [f"`{rule}`" for rule in finding.rules]
     who, detail = listed(names), shown.detail
     if kind in REREADINGS:
         return _reread(game, finding, shown, lead, position)
@@ -44,10 +42,9 @@ def worded(game: Game, finding: Finding, shown: Shown, lead: Lead, position: Pos
         message = f"The rules leave {_some_of(tied, 12, 'and')} tied, and nothing says who decides."
         return replace(finding, title=title, message=message, candidates=tied, board=board)
     if kind == "tie":
-        title = f"In {who}, who wins when several seats qualify?"
-        return replace(
-            finding, title=title, message="Nothing breaks the tie, or says that they share the win."
-        )
+        return opposed.tie(world, finding, shown.after or position)
+    if kind == "contradiction" and game.seats and not game.sites[shown.check.site].rules:
+        return opposed.contradiction(world, finding, shown.after or position)
     verb, _, flow = game.sites[shown.check.site].subject.partition(" ")
     if kind == "gap" and verb in ("do", "start") and detail and isinstance(detail.node, c.Halt):
         title = f"In {who}, what if `{flow}` is under way already?"
@@ -179,17 +176,18 @@ def _reread(game: Game, finding: Finding, shown: Shown, lead: Lead, position: Po
     one, other = _contrast(game, position, difference)
     after = (
         f", after `{narration.move_name(game, shown.last.move)}`"
-        if shown.last and not difference.moves
+        if shown.last and not difference.moves and not difference.whose
         else ""
     )
+    if shown.last and difference.whose:
+        after = f", in `{narration.move_name(game, shown.last.move)}`"
     name = finding.rules[0]
     if finding.kind == "wording":
         title = f"Does `{name}` mean {listed([one_[name] for one_ in values], 'or')}?"
     else:
         title = f"What is `{name}`? The rulebook does not print it."
-    severity = (
-        "high" if isinstance(difference.one, int) and not game.origins[name].severity else finding.severity
-    )
+    decides_winner = isinstance(difference.one, int) or opposed.changes_winner(game, difference)
+    severity = "high" if decides_winner and not game.origins[name].severity else finding.severity
     return replace(
         finding,
         title=title,
@@ -201,6 +199,8 @@ def _reread(game: Game, finding: Finding, shown: Shown, lead: Lead, position: Po
 def _contrast(game: Game, before: Position, difference: Difference) -> tuple[str, str]:
     one: Any = difference.one
     other: Any = difference.other
+    if difference.seats:
+        return opposed.contrast(game, difference)
     if difference.moves:
         what = (
             "this start is allowed"
@@ -228,6 +228,8 @@ def _outcome(game: Game, end: Hashable, unlike: Position) -> str:
     assert isinstance(end, tuple)
     facts = narration.facts(game, end, [n for n, value in enumerate(end) if value != unlike[n]])
     told = [f"{name} = {value}" for name, value in facts.items()][:_MOST_FACTS]
-    if end[0] != unlike[0]:
+    if game.seats:
+        told += opposed.unlike(game, end, unlike)
+    elif end[0] != unlike[0]:
         told.append(_STATUS[end[0]])
     return f"it can end with {listed(told)}" if told else "nothing changes"

@@ -19,6 +19,10 @@ def printable(text: str) -> str:
     )
 
 
+def listed(words: Sequence[str], joint: str = "and") -> str:
+    return f"{', '.join(words[:-1])} {joint} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
 def facts(values: Mapping[str, str]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in values.items())
 
@@ -38,8 +42,31 @@ def move(step: Step) -> str:
     return step.action + (f"({', '.join(step.arguments.values())})" if step.arguments else "")
 
 
-def picks(made: Sequence[Pick]) -> str:
-    return ", ".join(map(_pick, made))
+def seat(label: str) -> str:
+    return f"seat {label}" if label.lstrip("-").isdecimal() else label
+
+
+def by(label: str) -> str:
+    return f" by {seat(label)}" if label else ""
+
+
+def standing(status: str, winners: Sequence[str] | None) -> str:
+    """What follows "The game is". Only a game that seats have played to an end has `winners`."""
+    if winners is None:
+        return status
+    return f"won by {listed(list(map(seat, winners)))}" if winners else "drawn"
+
+
+def ending(status: str, winners: Sequence[str] | None) -> str:
+    """A sentence, unless play goes on."""
+    if status in ("won", "lost"):
+        return f"The game is {standing(status, winners)}."
+    return "Play stops at a fault." if status == "stopped" else ""
+
+
+def picks(made: Sequence[Pick], mover: str = "") -> str:
+    """A choice names its seat, unless that is the `mover`."""
+    return ", ".join(_pick(pick) + (by(pick.seat) if pick.seat != mover else "") for pick in made)
 
 
 def _pick(pick: Pick) -> str:
@@ -56,9 +83,9 @@ def changes(made: Sequence[Change]) -> str:
 
 
 def numbered(number: int, step: Step) -> str:
-    text = f"{number}. {move(step)}"
+    text = f"{number}. {move(step)}{by(step.seat)}"
     if step.picks:
-        text += f" [{picks(step.picks)}]"
+        text += f" [{picks(step.picks, step.seat)}]"
     if step.changes:
         text += f": {changes(step.changes[:MOST_CHANGES])}"
     if len(step.changes) > MOST_CHANGES:

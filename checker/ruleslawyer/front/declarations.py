@@ -89,6 +89,8 @@ def _const(typer: Typer, name: Syntax, indices: Syntax | None, node: Syntax) -> 
 def _variable(names: Names, declaration: Declaration, indices: tuple[Type, ...], type_: Type) -> Variable:
     role: Any = declaration.kind
     site = names.site((declaration.name,), declaration.origin.span, f"({role})")
+    if role == "clock" and names.of_kind("seats"):
+        role = "state"  # time running out is one more ending, so no check may set the clock at will
     variable = Variable(declaration.name, role, indices, type_, 0, None, site)
     if variable.is_parameter and type_.size > limits.CELLS:
         raise refusal(declaration.origin.span, f"A parameter is past the limit of {limits.CELLS:,} values.")

@@ -22,6 +22,7 @@ class Endings(NamedTuple):
     wins: tuple[c.Expr, ...]  # the conditions of the rules that give WON
     losses: tuple[c.Expr, ...]
     winner: c.Routine | None = None
+    tests: Mapping[str, c.Routine] = {}
 
 
 def endings(names: Names) -> Endings:
@@ -84,7 +85,7 @@ def _opposed(names: Names, seats: Seats, site: int, rules: list[Rule]) -> Ending
     body += build.when(site, build.either(*flags.values()), c.Let(site, status, build.number(c.WON)))
     conditions = {rule.name: build.both(conditions[rule.name], rule.is_spared) for rule in rules}
     winner = _winner(seats, tests, conditions, rules)
-    return Endings(_routine(site, status, body), tuple(conditions.values()), (), winner)
+    return Endings(_routine(site, status, body), tuple(conditions.values()), (), winner, tests)
 
 
 def _test(seats: Seats, rule: Rule) -> c.Routine:

@@ -115,7 +115,7 @@ def _assemble(names: Names) -> Game:
     lowered, ends = endings(names), _ways_to_end(names)
     names.endings = lowered.routine
     if names.seats:
-        names.seats = replace(names.seats, winner=lowered.winner, can_win="win" in ends)
+        names.seats = replace(names.seats, winner=lowered.winner, tests=lowered.tests, can_win="win" in ends)
     restrictions = [a for a in assumed if all(variable.is_parameter for variable in effects(a).reads)]
     opening = c.Routine("(opening)", (), (*names.starting, *(a for a in assumed if a not in restrictions)))
     entities = (names.entity(d.name, d.origin.span) for d in names.of_kind("board"))

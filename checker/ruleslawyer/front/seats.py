@@ -13,7 +13,7 @@ from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import descendants, effects
 from ruleslawyer.model.game import ENDED, Seats
-from ruleslawyer.model.parts import Variable
+from ruleslawyer.model.parts import MOVER, Variable
 
 
 def declare(names: Names) -> None:
@@ -37,7 +37,7 @@ def declare(names: Names) -> None:
         raise refusal(
             where.span, "Who takes part may depend on parameters alone, and cannot meet a fault.", mend
         )
-    mover, declared = (names.add_state(x, (), replace(type_, optional=True)) for x in ("(mover)", "(winner)"))
+    mover, declared = (names.add_state(x, (), replace(type_, optional=True)) for x in (MOVER, "(winner)"))
     names.seats = Seats(type_, c.Routine("(seated)", (seat,), (), condition), mover, declared)
     names.invariants.append(build.compare(build.read(mover), "==", build.NONE))
     has_ended = build.compare(build.read(ENDED), "!=", build.number(c.PLAYING))
@@ -67,7 +67,9 @@ def owned(names: Names, site: int, owner: c.Expr | None, body: c.Block) -> c.Blo
     if owner is None or names.seats is None:
         return body
     if not has_choice(body):
-        return body if effects(owner).quiet else (c.Let(site, c.Local(owner.type, "seat"), owner), *body)
+        # The engines learn of a fault, or of a reading that matters, only by running the code.
+        is_plain = effects(owner).quiet and not any(x.is_parameter for x in effects(owner).reads)
+        return body if is_plain else (c.Let(site, c.Local(owner.type, "seat"), owner), *body)
     mover = names.seats.mover
     return (build.store(site, mover, owner), *body, build.store(site, mover, build.NONE))
 

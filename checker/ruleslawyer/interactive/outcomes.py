@@ -9,9 +9,10 @@ from ruleslawyer.budget import Budget, OverBudget
 from ruleslawyer.execute.python.deciders import Script
 from ruleslawyer.execute.python.runtime import Marks, State, Stop
 from ruleslawyer.execute.python.unfolding import Kind, Unfolding
+from ruleslawyer.execute.python.winners import owner
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import Decisions, Move
-from ruleslawyer.explain import narration, remarks
+from ruleslawyer.explain import endings, narration, remarks
 from ruleslawyer.explore import odds
 from ruleslawyer.explore.graph import components, is_cycle
 from ruleslawyer.model import code as c
@@ -28,7 +29,10 @@ _End = tuple[Position | None, frozenset[Check]]
 
 @dataclass(frozen=True)
 class Outcome:
-    """`picks` are one way to get it. `status` is `playing`, `won`, `lost`, or `stopped` by a fault."""
+    """`picks` are one way to get it. `status` is `playing`, `won`, `lost`, or `stopped` by a fault.
+
+    `winners` are given if seats have played to an end. A draw has none, and is `lost`.
+    """
 
     chance: str | None
     status: str
@@ -37,6 +41,7 @@ class Outcome:
     applied: tuple[str, ...]
     overridden: tuple[str, ...]
     faults: tuple[str, ...]
+    winners: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -47,10 +52,14 @@ class Spread:
     choices: bool
     complete: bool
     faults: tuple[str, ...]  # of the move as a whole
+    seat: str = ""  # whose move it is
 
     @property
     def effects(self) -> frozenset[Hashable]:
-        return frozenset((o.chance, o.status, o.changes) for o in self.outcomes)
+        choosers = frozenset(pick.seat for o in self.outcomes for pick in o.picks if pick.seat)
+        return frozenset(
+            (self.seat, choosers, o.chance, o.status, o.winners, o.changes) for o in self.outcomes
+        )
 
 
 class _MarkedUnfolding(Unfolding):
@@ -100,7 +109,11 @@ def spread(world: World, position: Position, move: Move, budget: Budget) -> Spre
     outcomes = tuple(_outcome(world, position, move, *ways[end], chances.get(end)) for end in ranked)
     whole: Marks = dict.fromkeys(check for check, _ in graph.loop_faults() if check.kind == "loop")
     whole |= _order_faults(world, position, move, [ways[end][0] for end in ranked[:_ORDER_TRIALS]])
-    return Spread(outcomes, Kind.CHOICE in graph.kinds, complete, remarks.faults(world, whole, position))
+    faults, seat = (
+        remarks.faults(world, whole, position),
+        endings.label(world.game, owner(world, position, move)),
+    )
+    return Spread(outcomes, Kind.CHOICE in graph.kinds, complete, faults, seat)
 
 
 def _chances(graph: Unfolding, root: int) -> dict[object, Fraction]:
@@ -115,23 +128,24 @@ def _chances(graph: Unfolding, root: int) -> dict[object, Fraction]:
 def _outcome(
     world: World, before: Position, move: Move, decisions: Decisions, marks: Marks, chance: Fraction | None
 ) -> Outcome:
-    game, script, status = world.game, Script(decisions), c.STOPPED
+    game, script, status, winners = world.game, Script(decisions), "stopped", None
     after = world.play(before, move, script)
     world.marks.clear()
     if after is not None:
         # Claims are made of positions, and an event ends in the middle of a move.
         if game.actions[move[0]].site != ASKED_SITE:
             world.check_claims(after)
-        status = world.status(after)
+        status, winners = endings.standing(world, after)
     marks = marks | world.marks
     return Outcome(
         chance=None if chance is None else narration.fraction(chance),
-        status=remarks.STATUSES[status],
-        picks=tuple(map(narration.pick, script.taken)),
+        status=status,
+        picks=narration.picks(game, script.taken),
         changes=narration.changes(game, before, after or before),
         applied=remarks.rules(game, marks, remarks.APPLIED),
         overridden=remarks.rules(game, marks, remarks.OVERRIDDEN),
-        faults=remarks.faults(world, marks, before),
+        faults=remarks.faults(world, marks, before, after),
+        winners=winners,
     )
 
 

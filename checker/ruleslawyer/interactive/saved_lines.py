@@ -15,7 +15,7 @@ from ruleslawyer.execute.python.replay import is_open
 from ruleslawyer.execute.python.runtime import Abandoned, State, Stop
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Move, Trace, Turn
-from ruleslawyer.explain import narration, remarks
+from ruleslawyer.explain import endings, narration, remarks
 from ruleslawyer.front.questions import labelled
 from ruleslawyer.interactive.settings import settings_like
 from ruleslawyer.model import code as c
@@ -141,7 +141,7 @@ def replay(rules: Rules, stored: SavedLine, exact: bool = False) -> Replay:
             line, position = line.then(turn), after
     except Misfit as misfit:
         return Replay(world, line, misfit=f"{place} no longer fits: {misfit}", notes=tuple(notes))
-    ends = remarks.STATUSES[world.status(position)]
+    ends = endings.told(world, position)
     value = _value(world, question.expr, position) if stored.question else ""
     differs = ""
     if ends != stored.ends:
@@ -220,7 +220,7 @@ def _played(world: World, position: Position, step: dict[str, Any], is_first: bo
     if not is_open(world, position, move):
         status = world.status(position)
         raise Misfit(
-            f"The game is already {remarks.STATUSES[status]}." if status else "The move is not open."
+            f"The game is already {endings.told(world, position)}." if status else "The move is not open."
         )
     script = _Named(step["picks"])
     world.marks.clear()

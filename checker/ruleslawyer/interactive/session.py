@@ -13,7 +13,7 @@ from ruleslawyer.execute.python.replay import Frame, trails
 from ruleslawyer.execute.python.runtime import Marks
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Move, Trail, Turn
-from ruleslawyer.explain import narration, remarks
+from ruleslawyer.explain import endings, narration, remarks
 from ruleslawyer.front.questions import clash, from_position, typed_condition
 from ruleslawyer.interactive import saved_lines
 from ruleslawyer.interactive.settings import settings_like
@@ -86,9 +86,11 @@ class Session:
         """The status, the open moves by name, and the faults that the position shows."""
         world = self.world
         world.marks.clear()
-        status, moves = world.look(self.position) if self.has_begun else (c.PLAYING, [SETUP])
+        moves = world.look(self.position)[1] if self.has_begun else [SETUP]
+        faults = remarks.faults(world, world.marks, self.position)
+        status = endings.standing(world, self.position)[0] if self.has_begun else "playing"
         named = {narration.move_name(world.game, move): move for move in moves}
-        return remarks.STATUSES[status], named, remarks.faults(world, world.marks, self.position)
+        return status, named, faults
 
     def play(self, move: Move, picker: Picker) -> tuple[results.Step | None, Marks]:
         """Makes an open move and gives the marks that it left. One that a fault stops is not made."""

@@ -12,7 +12,7 @@ from ruleslawyer.budget import Budget
 from ruleslawyer.errors import Span, refusal
 from ruleslawyer.execute.python.runtime import Stop
 from ruleslawyer.execute.python.world import World
-from ruleslawyer.explain import narration, remarks
+from ruleslawyer.explain import endings, narration, remarks
 from ruleslawyer.explain.citations import citation
 from ruleslawyer.front.questions import typed_condition, typed_move
 from ruleslawyer.interactive.outcomes import Spread, spread
@@ -130,7 +130,7 @@ def _described(world: World, found: Match, names: list[str]) -> WhatIf:
 def _closed(world: World, found: Match) -> WhatIf:
     game, [action] = world.game, world.game.actions
     notes = ["Z3 has proved that the move can be made in no position that fits. This is one of them."]
-    if (status := world.status(found.position)) == c.PLAYING:
+    if world.status(found.position) == c.PLAYING:
         world.marks.clear()
         try:
             world.function(action.guard, action.routine.parameters)(found.position, *found.arguments)
@@ -139,7 +139,7 @@ def _closed(world: World, found: Match) -> WhatIf:
             site = action.site if stop.check.site == ASKED_SITE else stop.check.site
             world.marks[stop.check._replace(site=site)] = stop.detail
     else:
-        notes.append(f"Here the game is already {remarks.STATUSES[status]}.")
+        notes.append(f"Here the game is already {endings.told(world, found.position)}.")
     applied = remarks.rules(game, world.marks, remarks.APPLIED)
     faults = remarks.faults(world, world.marks, found.position)
     described = _described(world, found, list(applied))

@@ -10,7 +10,7 @@ from math import log2
 from ruleslawyer.errors import Span
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import descendants, effects
-from ruleslawyer.model.build import both, compare, number
+from ruleslawyer.model.build import both, compare, constant, number
 from ruleslawyer.model.cost import typical_work
 from ruleslawyer.model.parts import Board, Cell, Check, CheckKind, Heading, Origin, Site, Variable
 from ruleslawyer.model.types import BOOL, Type, Value, numbers
@@ -42,6 +42,7 @@ class Seats:
     mover: Variable  # within a move, the seat whose choice it is; at a position, none
     declared: Variable  # the winner that a `win for` statement has named
     winner: c.Routine | None = None  # whether a seat has won, at a position with the status WON
+    tests: Mapping[str, c.Routine] = field(default_factory=dict)  # by rule, whether it names a seat
     can_win: bool = False
 
 
@@ -163,8 +164,15 @@ class Game:
         if self.can_end:
             checks.append(Check("stuck"))
         if self.can_win:
-            checks += [Check("softlock"), Check("unwinnable")]
+            checks.append(Check("softlock"))
+        if self.has_a_winner:
+            checks.append(Check("unwinnable"))
         return tuple(checks)
+
+    @property
+    def has_a_winner(self) -> bool:
+        """Whether a `win` is written. With seats, `can_win` holds of a draw too."""
+        return self.seats.can_win if self.seats else self.can_win
 
     @cached_property
     def loops(self) -> dict[int, c.While]:
@@ -200,6 +208,11 @@ class Game:
     def won_by(self, seat: c.Expr) -> c.Expr:
         assert self.seats and self.seats.winner
         return both(self.won, c.Call(BOOL, self.seats.winner, (seat,)))
+
+    @cached_property
+    def seat_wins(self) -> dict[Value, c.Expr]:
+        seats = self.seats
+        return {x: self.won_by(constant(seats.type.sort, x)) for x in seats.type.values} if seats else {}
 
     def parameter_at(self, site: int) -> Variable:
         return next(parameter for parameter in self.parameters if parameter.site == site)

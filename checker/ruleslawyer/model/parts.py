@@ -106,6 +106,9 @@ ASKED_SITE = 1  # a question or a hint
 SETUP_SITE = 2
 
 
+MOVER = "(mover)"  # the state that says, within a move, which seat is choosing
+
+
 @dataclass(frozen=True, eq=False)
 class Variable:
     """A table of cells. States lie in the position, parameters in a list of their own."""
@@ -121,6 +124,16 @@ class Variable:
     @property
     def is_parameter(self) -> bool:
         return self.role not in ("state", "clock")
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether the compiler keeps it for itself. No user is shown its name."""
+        return self.name.startswith("(")
+
+    @property
+    def is_sightings(self) -> bool:
+        """Whether it lists the cards that each seat was shown in this move. No rule can read that."""
+        return self.name.startswith("(seen ") and len(self.indices) == 2
 
     @property
     def cells(self) -> range:

@@ -51,10 +51,11 @@ class Mend:
 
 @dataclass(frozen=True)
 class Winnable:
-    """`answer` is yes, no or unknown."""
+    """`answer` is yes, no or unknown. With seats, it says whether each of them can win."""
 
     answer: str
     reason: str
+    has_seats: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Trying an erratum out: whether it mends its findings, and what else it does."""
 
+from dataclasses import replace
+
 from ruleslawyer.errors import RulesError
 from ruleslawyer.explain.citations import number_of
 from ruleslawyer.model.game import Erratum, Game
@@ -140,13 +142,17 @@ class Trial:
             for check, number in numbers.items()
             if (check.kind == "dead" or not narrows) and (number not in found or check == SOFTLOCK)
         ]
-        if number_of(amended, UNWINNABLE) in found and amended.can_win:
+        if number_of(amended, UNWINNABLE) in found and amended.has_a_winner:
             affected.append(UNWINNABLE)
         return affected, {check for check in affected if numbers[check] in unsettled}
 
     def _winnable(self, amended: Game, result: Result | None) -> Winnable | None:
+        answer = self._still_winnable(amended, result)
+        return answer and replace(answer, has_seats=bool(amended.seats))
+
+    def _still_winnable(self, amended: Game, result: Result | None) -> Winnable | None:
         before = faults.winnable(self.game, self.result)
-        if not amended.can_win:
+        if not amended.has_a_winner:
             return before and Winnable("no", "With it, no rule lets the players win.")
         after = result and faults.winnable(amended, result)
         if after and after.answer != "unknown":
@@ -214,7 +220,11 @@ class Trial:
 
     def _unchecked(self) -> Aftermath:
         if self.amended is None:
-            unknown = Winnable("unknown", self.schedule.why_unchecked) if self.game.can_win else None
+            unknown = (
+                Winnable("unknown", self.schedule.why_unchecked, bool(self.game.seats))
+                if self.game.has_a_winner
+                else None
+            )
             return Aftermath(
                 (), len(self.game.checks), len(self.game.checks), unknown, self.schedule.why_unchecked
             )

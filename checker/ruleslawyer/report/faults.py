@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ruleslawyer.bench import Bench
 from ruleslawyer.budget import Budget, OverBudget
@@ -123,11 +123,12 @@ def has_one_meaning(fault: Fault, amended: Game) -> bool:
 
 
 def winnable(game: Game, result: Result) -> Winnable | None:
-    if not game.can_win:
+    if not game.has_a_winner:
         return None
     answers = [
         *(Winnable("no", f.message) for f in result.findings if f.kind == UNWINNABLE.kind),
         *(Winnable("yes", c.reason) for c in result.cleared if c.kind == UNWINNABLE.kind),
         *(Winnable("unknown", c.reason) for c in result.undecided if c.kind == UNWINNABLE.kind),
     ]
-    return answers[0] if answers else Winnable("unknown", "It was not checked.")
+    answer = answers[0] if answers else Winnable("unknown", "It was not checked.")
+    return replace(answer, has_seats=bool(game.seats))

@@ -47,7 +47,8 @@ def tally(report: Report) -> str:
 
 
 def winnable(answer: Winnable, still: str = "") -> str:
-    return f"Can the game {still}be won? {answer.answer.capitalize()}. {answer.reason}"
+    question = f"Can each seat {still}win?" if answer.has_seats else f"Can the game {still}be won?"
+    return f"{question} {answer.answer.capitalize()}. {answer.reason}"
 
 
 def aftermath(after: Aftermath) -> Iterator[str]:

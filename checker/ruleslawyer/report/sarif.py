@@ -142,7 +142,7 @@ def _rule(kind: str) -> Json:
 
 
 def _result(report: Report, entry: Entry, finding: Finding, place: _Places) -> Json:
-    sentences = [finding.title, finding.message, summaries.kind(finding)]
+    sentences = [finding.title, finding.message, summaries.kind(finding, report.result)]
     if finding.situation:
         sentences.append(f"Situation: {facts(finding.situation)}.")
     if finding.needs:

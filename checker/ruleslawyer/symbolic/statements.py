@@ -5,7 +5,7 @@ while its fuel lasts. The rest of it is summarised: what it writes is forgotten,
 there. A summary allows more than the game does, so it can clear a check but its witnesses may not replay.
 """
 
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, assert_never
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.build import is_const
-from ruleslawyer.model.parts import Check, Variable
+from ruleslawyer.model.parts import MOVER, Check, Variable
 from ruleslawyer.model.types import BOOL, Value
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic import values as v
@@ -32,6 +32,7 @@ class Decided(NamedTuple):
     node: c.Decision
     value: Term
     odds: tuple[Term, ...] = ()
+    chooser: Term | None = None  # with seats, for a choice
 
 
 @dataclass(frozen=True)
@@ -320,7 +321,9 @@ class Executor(Evaluator):
             given = v.encode(self.script.pop(), node.local.type)
             self.path, value = t.and_(self.path, t.eq(value, given)), given
         self.locals[node.local] = value
-        self.decisions.append(Decided(self.trail, self.path, node, value, odds))
+        movers = (cells[0] for x, cells in self.store.items() if x.name == MOVER)
+        chooser = next(movers, None) if isinstance(node, c.Select) else None
+        self.decisions.append(Decided(self.trail, self.path, node, value, odds, chooser))
 
     def _pick(self, node: c.Decision, open_: v.SetValue, odds: tuple[Term, ...] = ()) -> None:
         """The variable's value if that is open, and otherwise the first option that is."""
@@ -421,7 +424,8 @@ class Executor(Evaluator):
                 self._along(member, partial(self.run, node.body))
 
         one, other = self.trial(partial(run, a, b)), self.trial(partial(run, b, a))
-        found.append(may_differ(one, other, [local for local in self.locals if local in node.carried]))
+        carried = [local for local in self.locals if local in node.carried]
+        found.append(may_differ(one, other, carried, is_order=True))
 
     def _beginning(self, node: c.Reorder, members: v.SetValue, kept: Sequence[Value]) -> v.SetValue:
         """Runs any allowed beginning without those `kept`, and gives the members that still wait."""
@@ -447,13 +451,14 @@ def may_differ(
     one: tuple[Snapshot, list[Decided]],
     other: tuple[Snapshot, list[Decided]],
     carried: Sequence[c.Local] = (),
+    is_order: bool = False,
 ) -> Term:
-    """Where this is false for all rolls and choices, the two runs have the same outcomes and odds."""
+    """Where this is false for all rolls and choices, the runs have the same outcomes, odds and choosers."""
     (a, our_decisions), (b, their_decisions) = one, other
     pairs = [
         pair
         for key in a.store
-        if not key.is_parameter
+        if not key.is_parameter and not (is_order and key.is_sightings)
         for pair in zip(a.store[key], b.store[key], strict=True)
     ]
     pairs += [(a.locals[local], b.locals[local]) for local in carried]
@@ -463,7 +468,19 @@ def may_differ(
         if ours.odds and (twin := theirs.get((ours.trail, ours.node))):
             alike = t.and_(*map(t.eq, ours.odds, twin.odds))
             unequal.append(t.and_(ours.path, twin.path, t.not_(alike)))
-    return t.or_(*unequal)
+    handed = (*_handed_over(our_decisions, their_decisions), *_handed_over(their_decisions, our_decisions))
+    return t.or_(*unequal, t.and_(a.path, t.or_(*handed)))
+
+
+def _handed_over(ours: Sequence[Decided], theirs: Sequence[Decided]) -> Iterator[Term]:
+    """For each of our choices, that the other run does not give it to the same seat."""
+    twins = {(decided.trail, decided.node): decided for decided in theirs}
+    for one in ours:
+        if one.chooser is not None:
+            twin, is_same = twins.get((one.trail, one.node)), FALSE
+            if twin and twin.chooser is not None:
+                is_same = t.and_(twin.path, t.eq(one.chooser, twin.chooser))
+            yield t.and_(one.path, t.not_(is_same))
 
 
 def _several(conditions: Collection[Term]) -> Term:

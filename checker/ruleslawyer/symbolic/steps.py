@@ -342,7 +342,8 @@ class System:
         changed = t.not_(t.and_(*(t.eq(own[n], others[n]) for n in parameter.cells)))
         both = t.and_(self.allowed, reread(self.allowed), changed)
         if number == LOOK:
-            return t.and_(both, t.not_(t.eq(self.status, reread(self.status))))
+            ending = (self.status, *map(self.holds, self.game.seat_wins.values()))
+            return t.and_(both, t.not_(t.and_(*(t.eq(x, reread(x)) for x in ending))))
         run = self.executor(self.raw if number == START else self.cells)
         run.path = TRUE if number == START else self.playing
         try:
@@ -354,7 +355,15 @@ class System:
         exists = (
             t.and_(*(term for _, term in self.requirements)) if number == START else self._is_open(number)
         )
-        return t.and_(both, exists, t.or_(t.not_(reread(exists)), may_differ(one, other)))
+        owner = self._owner(number)
+        changes_hands = t.and_(self.playing, t.not_(t.eq(owner, reread(owner))))
+        return t.and_(both, exists, t.or_(t.not_(reread(exists)), may_differ(one, other), changes_hands))
+
+    def _owner(self, number: int) -> Term:
+        if number == START or (action := self.game.actions[number]).owner is None:
+            return FALSE
+        self._open(run := self.executor(self.cells), action, self._arguments(action))
+        return run.value(action.owner)
 
     def _is_open(self, number: int) -> Term:
         run, action = self.executor(self.cells), self.game.actions[number]

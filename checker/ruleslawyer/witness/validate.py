@@ -18,6 +18,7 @@ from ruleslawyer.execute.trace import SETUP, Lead, Move, Turn
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position, Settings
 from ruleslawyer.model.parts import Check
+from ruleslawyer.witness import seats
 
 REREADINGS = ("wording", "unprinted")
 _CONFIRMING_WORK = 40_000
@@ -38,6 +39,8 @@ class Shown:
 
 def position_difference(one: World, other: World, position: Position) -> Difference | None:
     """Two statuses, or a move that is open in one world only."""
+    if one.game.seats and (difference := seats.winner_difference(one, other, position)):
+        return difference
     statuses = one.status(position), other.status(position)
     if statuses[0] != statuses[1]:
         return Difference(*statuses)
@@ -55,7 +58,12 @@ def move_difference(
 ) -> Difference | None:
     if move == SETUP and not other.allows(position):
         return Difference(SETUP, None, moves=True)
-    return one.outcomes(position, move, budget).difference(other.outcomes(position, move, budget))
+    ours, theirs = one.outcomes(position, move, budget), other.outcomes(position, move, budget)
+    return (
+        ours.difference(theirs)
+        or seats.owner_difference(one, other, position, move)
+        or seats.chooser_difference(one.game, ours, theirs)
+    )
 
 
 class Exhibit:

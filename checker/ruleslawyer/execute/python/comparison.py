@@ -1,6 +1,6 @@
 """Whether two runs differ: in where they can end or, with no choice on the way, in their odds."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -23,6 +23,14 @@ class Difference:
     odds: tuple[Fraction, Fraction] | None = None
     moves: bool = False
     orders: tuple[Sequence[str], Sequence[str]] = ((), ())  # of an `order` check, what ran in each
+    seats: tuple[Sequence[Value], Sequence[Value]] | None = (
+        None  # the winners in each, or those `whose` it is
+    )
+    whose: str = ""  # "move" or "choice", if that belongs to different seats and all else is equal
+
+    @classmethod
+    def between(cls, whose: str, ours: Iterable[Value], theirs: Iterable[Value]) -> "Difference":
+        return cls(None, None, seats=(sorted(ours, key=str), sorted(theirs, key=str)), whose=whose)
 
 
 class Outcomes:

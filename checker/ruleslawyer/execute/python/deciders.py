@@ -18,6 +18,7 @@ class Taken(NamedTuple):
     value: Value
     options: Sequence[Value]
     weights: Sequence[int] | None
+    state: Sequence[Value] = ()  # in which a choice was made
 
 
 class Dice:
@@ -86,7 +87,7 @@ class Script(Dice):
         else:
             raise Abandoned
         self.values.append(value)
-        self.taken.append(Taken(node, value, options, weights))
+        self.taken.append(Taken(node, value, options, weights, () if weights else tuple(state)))
         return value
 
 

@@ -25,6 +25,7 @@ class _Spread(NamedTuple):
 
     odds: frozenset[tuple[Hashable, Fraction]]
     has_choice: bool = False
+    choosers: frozenset[tuple[Value, Value]] = frozenset()  # each member, with each seat that chose in it
 
     def difference(self, other: "_Spread") -> Difference | None:
         ours, theirs = (dict(sorted(spread.odds, key=repr)) for spread in (self, other))
@@ -32,9 +33,16 @@ class _Spread(NamedTuple):
             one = next((end for end in ours if end not in theirs), next(iter(ours)))
             return Difference(one, next((end for end in theirs if end not in ours), next(iter(theirs))))
         if self.has_choice or other.has_choice:
-            return None
+            return self._chooser_difference(other)
         uneven = (end for end in ours if ours[end] != theirs[end])
         return next((Difference(end, end, (ours[end], theirs[end])) for end in uneven), None)
+
+    def _chooser_difference(self, other: "_Spread") -> Difference | None:
+        for member in sorted({member for member, _ in self.choosers}, key=str):
+            ours, theirs = ({seat for m, seat in x.choosers if m == member} for x in (self, other))
+            if ours - theirs and theirs - ours:
+                return Difference.between("choice", ours - theirs, theirs - ours)
+        return None
 
 
 class _Point(NamedTuple):
@@ -46,7 +54,10 @@ class _Point(NamedTuple):
 
 
 class Orders:
-    """`outcomes` plays one member from an end of another; it gives none where play is over."""
+    """`outcomes` plays one member from an end of another; it gives none where play is over.
+
+    `mover` is the cell that says which seat is choosing.
+    """
 
     def __init__(
         self,
@@ -54,7 +65,9 @@ class Orders:
         members: Sequence[Value],
         outcomes: Callable[[Hashable, Value], Outcomes | None],
         budget: Budget,
+        mover: int | None,
     ) -> None:
+        self.mover = mover
         self.node, self.members, self.outcomes, self.budget = node, members, outcomes, budget
         self.earlier = {member: before.intersection(members) for member, before in node.earlier.items()}
         self._steps: dict[tuple[_Spread, Value], _Spread] = {}
@@ -108,13 +121,16 @@ class Orders:
         self.budget.spend(_STEP_WORK)
         if (spread, member) not in self._steps:
             odds, has_choice = defaultdict[Hashable, Fraction](Fraction), spread.has_choice
+            choosers = set(spread.choosers)
             for end, chance in spread.odds:
                 if (outcomes := self.outcomes(end, member)) is None:
                     odds[end] += chance
                     continue
                 has_choice = has_choice or outcomes.has_choice
+                if self.mover is not None:
+                    choosers.update((member, state[self.mover]) for state, _ in outcomes.graph.choices())
                 for new, share in outcomes.odds().items():
                     odds[new] += chance * share
             pairs = dict.fromkeys(odds, Fraction(1)) if has_choice else odds
-            self._steps[spread, member] = _Spread(frozenset(pairs.items()), has_choice)
+            self._steps[spread, member] = _Spread(frozenset(pairs.items()), has_choice, frozenset(choosers))
         return self._steps[spread, member]

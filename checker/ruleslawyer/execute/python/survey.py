@@ -135,10 +135,8 @@ class PythonSurvey(Survey):
                 yield trail.position, None, node
             yield from ((trail.position, Turn(move), node) for move in self._moves[node] if affected[move[0]])
 
-    def toward_win(self) -> Sequence[int]:
-        toward = reaching(
-            self._graph, [n for n, status in enumerate(self.statuses) if status & ~MET == c.WON]
-        )
+    def toward_win(self, draws: Collection[int] = ()) -> Sequence[int]:
+        toward = reaching(self._graph, [node for node in self.ends() if node not in draws])
         found = [-1] * len(self.statuses)
         for node, following in toward.items():
             found[node] = following if following in self._trails else found[following]

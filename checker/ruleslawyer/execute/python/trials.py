@@ -9,6 +9,7 @@ from ruleslawyer.execute.python.comparison import Difference, Outcomes
 from ruleslawyer.execute.python.orders import Orders
 from ruleslawyer.execute.python.runtime import Detail, Ended, Overflow, Runtime, State, Stop
 from ruleslawyer.model import code as c
+from ruleslawyer.model.game import Game
 from ruleslawyer.model.parts import Check
 from ruleslawyer.model.types import Value
 
@@ -21,8 +22,8 @@ Fragment = Callable[..., tuple[Any, ...]]
 
 
 class Trials:
-    def __init__(self, runtime: Runtime) -> None:
-        self.runtime = runtime
+    def __init__(self, runtime: Runtime, game: Game) -> None:
+        self.runtime, self.game = runtime, game
         self.budget = Budget(float("inf"))
         self.differences: dict[Check, Difference] = {}
         self.untried: set[Check] = set()  # checks that were somewhere too large to try
@@ -37,19 +38,30 @@ class Trials:
     ) -> None:
         modes, budget = self.runtime.modes, Budget(TRIAL_WORK)
         modes -= self.untried
+        seats = self.game.seats
 
         def check_on(a: Value, b: Value) -> Check | None:
             return node.pairs.get(None) or node.pairs.get((a, b))
+
+        def unseen_turn(state: State, *values: Any) -> tuple[Any, ...]:
+            """Cards that are shown in one move are seen at once, so their order is no result."""
+            try:
+                return turn(state, *values)
+            finally:
+                for cells in (x.cells for x in self.game.states if x.is_sightings):
+                    state[cells.start : cells.stop] = [None] * len(cells)
 
         @cache
         def outcomes(end: Any, member: Value) -> Outcomes | None:
             if not isinstance(end, tuple) or end[0][0] != c.PLAYING:
                 return None
-            return Outcomes(self.runtime, end[0], partial(_run, turn, (member, *end[1])), budget)
+            return Outcomes(
+                self.runtime, end[0], partial(_run, unseen_turn if seats else turn, (member, *end[1])), budget
+            )
 
         if not any(check_on(a, b) in modes for a in members for b in members if a != b):
             return
-        orders = Orders(node, members, outcomes, budget)
+        orders = Orders(node, members, outcomes, budget, seats.mover.offset if seats else None)
         try:
             for a, b, found in orders.differences(
                 (tuple(state), carried), lambda *two: check_on(*two) in modes

@@ -37,7 +37,7 @@ class Unfolding:
         self.outcomes: dict[Hashable, int] = {}
         self.rounds: dict[int, tuple[c.While, Decisions]] = {}
         self._runtime, self._budget = runtime, budget
-        self._inner: dict[Hashable, int] = {}
+        self._inner: dict[tuple[tuple[Value, ...], Hashable], int] = {}
         self._pending: list[tuple[Decisions, list[int], int]] = []
         self._script: Decisions = ()
         self._made = 0  # of the script's decisions; it grows once all are made
@@ -121,6 +121,10 @@ class Unfolding:
     def begin_round(self, node: c.While, state: State, rest: Hashable) -> None:
         if self._made == len(self._script):
             self.rounds[self._enter(Kind.ROUND, 1, state, rest)] = node, self._script
+
+    def choices(self) -> Iterator[tuple[tuple[Value, ...], Hashable]]:
+        """The state at each choice, and what is left of its move."""
+        return (key for key, node in self._inner.items() if self.kinds[node] == Kind.CHOICE)
 
     def loop_faults(self, first: int = 0) -> Iterator[tuple[Check, int]]:
         """The `loop` and `unbounded` faults among the nodes from `first` on, each with a round that shows it.

@@ -45,7 +45,7 @@ class World(Runtime):
         super().__init__(Dice(Random(0)))
         self.program, self.game, self.settings = program, program.game, settings
         self.parameters_read: dict[int, Value] = _Parameters(settings)
-        self.trials = Trials(self)
+        self.trials = Trials(self, self.game)
         helpers = (
             runtime.fail,
             runtime.halt,

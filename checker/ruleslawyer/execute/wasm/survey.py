@@ -207,8 +207,14 @@ class WasmSurvey(Survey):
     def _toward(self) -> Ints:
         return self._explorer.toward(c.WON)
 
-    def toward_win(self) -> Sequence[int]:
-        return self._toward.read(len(self.statuses))
+    def toward_win(self, draws: Collection[int] = ()) -> Sequence[int]:
+        if not draws:
+            return self._toward.read(len(self.statuses))
+        flags = self._explorer.flags.address
+        self.machine.write(flags, bytes(c.LOST if n in draws else x for n, x in enumerate(self.statuses)))
+        toward = self._explorer.toward(c.WON).read(len(self.statuses))
+        self.machine.write(flags, bytes(self.statuses))
+        return toward
 
     def locking_traces(self) -> Iterator[Trace]:
         kernel = self._explorer
