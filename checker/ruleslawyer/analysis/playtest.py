@@ -55,7 +55,15 @@ def playtest(
 class Tester:
     """Watches all that is played in an arena for marks, and has Python bear each one out."""
 
-    def __init__(self, bench: Bench, arena: Arena, checks: Sequence[Check], known: Sequence[Check]) -> None:
+    def __init__(
+        self,
+        bench: Bench,
+        arena: Arena,
+        checks: Sequence[Check],
+        known: Sequence[Check],
+        cells: Sequence[int] = (),
+    ) -> None:
+        """`cells` of the settings are varied beside those of readings, for a subclass to follow up."""
         self.bench, self.arena, self.open, self.known = bench, arena, set(checks), set(known)
         self.seeks_shorter = False
         self._tries, self._comparisons = Counter[int](), Counter[int]()
@@ -72,10 +80,10 @@ class Tester:
             for mark in filter(None, marks):
                 self._checks.setdefault(mark, []).append(check)
         kinds = {mark: its[0].kind for mark, its in self._checks.items()}
-        varied = [mark - FIRST_PARAMETER for mark, kind in kinds.items() if kind in REREADINGS]
+        varied = [mark - FIRST_PARAMETER for mark, kind in kinds.items() if kind in REREADINGS] + [*cells]
         orders = [mark for mark, kind in kinds.items() if kind == "order"]
-        cells = cells_of(arena.machine, varied, of_settings=True, most=256)
-        self.walk = arena.machine.new(RandomWalk, arena.tree, cells, [len(orders), *orders])
+        rows = cells_of(arena.machine, varied, of_settings=True, most=256)
+        self.walk = arena.machine.new(RandomWalk, arena.tree, rows, [len(orders), *orders])
         self._compared = {FIRST_PARAMETER + cell for cell in varied}.union(orders)
         self._again = set(self._compared)
         wanted = [mark in kinds and mark not in self._compared for mark in range(bench.compiled.mark_count)]
@@ -134,8 +142,7 @@ class Tester:
         yield from self.drain()
 
     def drain(self) -> Iterator[Verdict]:
-        """The longest leads go first, since replaying one shows all the rules that fire along it."""
-        while leads := sorted(self.arena.leads(), key=lambda one: -len(one[2].line.turns)):
+        while leads := sorted(self.arena.leads(), key=lambda one: self._urgency(one[2])):
             for mark, differs, lead in leads:
                 if mark in self._compared and not differs:
                     self._compare(mark, lead)
@@ -146,6 +153,10 @@ class Tester:
                     self._watch_again(mark)
                 else:
                     yield from self._follow(mark, lead)
+
+    def _urgency(self, lead: Lead) -> int:
+        """The longest leads go first, since replaying one shows all the rules that fire along it."""
+        return -len(lead.line.turns)
 
     def _compare(self, mark: int, lead: Lead) -> None:
         """A search has come to where a reading or an order could matter. Only random play compares them."""

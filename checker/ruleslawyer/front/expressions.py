@@ -27,6 +27,7 @@ class Typer(Demands):
 
     def expr(self, node: Syntax, like: Sort | None = None) -> c.Expr:
         expr = self._expr(node, like)
+        expr = node.rework(expr) if node.rework else expr
         self.names.meter.step(node.span, expr.type.size if isinstance(expr, c.Const) else 0)
         self.names.meter.bound(node.span, expr)
         if max(-expr.type.low, expr.type.high).bit_length() > limits.NUMBER_BITS:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -34,6 +34,7 @@ class Syntax:
     start: tuple[int, int]
     end: tuple[int, int]
     text: str = ""
+    rework: Callable[[Any], Any] | None = None  # alters what an expression or a statement is lowered to
 
     @property
     def span(self) -> Span:

@@ -23,7 +23,7 @@ class Found(NamedTuple):
 def find(quote: Syntax, target: Line, syntax: Syntax, name: str, any_part: bool) -> Found:
     """Lines as first written go before parts of lines, and those before the lines of other changes."""
     text, number = quote.parts
-    words, is_start = _words(text)
+    words, is_start = quoted_words(text)
 
     def fits(own: list[str]) -> bool:
         return own == words or (is_start and own[: len(words)] == words)
@@ -47,7 +47,7 @@ def find(quote: Syntax, target: Line, syntax: Syntax, name: str, any_part: bool)
     return found[int(number.text) - 1 if number else 0]
 
 
-def _words(quote: Syntax) -> tuple[list[str], bool]:
+def quoted_words(quote: Syntax) -> tuple[list[str], bool]:
     """The words of a quote, and whether it breaks off with dots."""
     try:
         words = [word.text for word in line_words(Source("", [quote.text.replace("…", "...")]), 1)]

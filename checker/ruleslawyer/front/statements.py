@@ -65,6 +65,7 @@ class Statement:
             statements, self.scope = about_cards.lowered(), about_cards.scope
         else:
             statements = getattr(self, f"_{self.node.kind}")(*self.node.without("by"))
+        statements = self.node.rework(statements) if self.node.rework else statements
         self.scope.names.meter.bound(self.node.span, *statements)
         return statements
 
