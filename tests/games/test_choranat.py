@@ -46,11 +46,11 @@ def test_hard_set_up():
 
 
 def test_rune_stones_go_to_rolled_spaces_and_letters():
-    t = Table("choranat", ("guardian", "rune_mistress")).play("take_share guardian 3")
+    t = Table("choranat", ("guardian", "rune_mistress"), errata=["all"]).play("take_share guardian 3")
     t.play("place_stone: 1 6; place_stone: 2 3; place_stone: 6 6")
     t.play("roll_letter: 4; roll_letter: 5; roll_letter: 1; roll_letter: 6").sleep().play("place_stone: 3 4")
     assert [s for item, s in piles(t) if item == "hidden_rune"] == [16, 23, 34, 66]
-    assert [letter for letter in "BDEFH" if t[f"stone_on[{letter}]"] == "true"] == ["F", "H"]
+    assert [letter for letter in "BDEFH" if t[f"stones_on[{letter}]"]] == ["F", "H"]
 
 
 def test_farmers_reach_83_only_over_an_ice_bridge():
@@ -141,7 +141,7 @@ def eleventh_slot(errata):
     t = table(
         "hidden_crests[ice_demon] = 0; overtime_today[ice_demon] = 3; strength[ice_demon] = 9", errata=errata
     )
-    return t.play("end_day ice_demon")
+    return t.arrange("while_face_up[ice_demon, long_day] = 3").play("end_day ice_demon")
 
 
 def taming_with_two(errata):
@@ -175,6 +175,53 @@ def rubble_under_two(errata):
     )
 
 
+def equal_letters(errata):
+    return table("letters_to_roll = 3", ALL, errata=errata).play("roll_letter: 4; roll_letter: 5")
+
+
+def crest_turned_between_two_wells(errata):
+    t = table("at[guardian] = 5", errata=errata).play("empty_well guardian")
+    return t.arrange("hidden_crests[guardian] = 0; at[guardian] = 35").play("empty_well guardian")
+
+
+def under_the_fire(effects, errata, layout=""):
+    crest = "fire = upper_left; crest[upper_left] = guardian; hidden_crests[guardian] = 0"
+    return table(f"{crest}; {layout}", settings=effects, errata=errata)
+
+
+def odd_step(errata):
+    t = under_the_fire("grey[upper_left] = quick_steps", errata, "ordeal[guardian] = long_day")
+    t.play("walk ice_demon 18; walk ice_demon 14; stop ice_demon")
+    assert (t["hour[ice_demon]"], t.faults) == (1, set())
+    return t.play("walk guardian 18; stop guardian")
+
+
+def last_willpower_point(errata):
+    return under_the_fire("orange[upper_left] = tiring_steps", errata, "willpower[ice_demon] = 1")
+
+
+def victory_after_the_ban(errata):
+    t = table("ban_read = true; at[ice_demon] = 26; strength[ice_demon] = 9", errata=errata)
+    return t.play("attack ice_demon 26; throw ice_demon; strike_back")
+
+
+def first_farmer_at_the_castle(errata):
+    return table("at[ice_demon] = 0; farmer_at[1] = 0", errata=errata)
+
+
+def feather_on_a_hard_day(errata):
+    return table("feather = feather_in_use; in_force[19] = true; hour[ice_demon] = 8", errata=errata)
+
+
+def guardian_with_a_helm(errata):
+    t = duel("guardian", 62, errata).arrange("carried[guardian, helm] = 1").play("face_mirror guardian")
+    return t.play("throw guardian: 4 4" if errata else "throw guardian: 4 4 true")
+
+
+def foresight_on_a_mirror(errata):
+    return duel("nomad", 65, errata).arrange("on_sabri[foresight] = false").play("face_mirror nomad")
+
+
 @pytest.mark.parametrize(
     ("situation", "fault"),
     [
@@ -185,11 +232,30 @@ def rubble_under_two(errata):
         (joint_swift_victory, ("tie", "credit_victory")),
         (nomad_without_dice, ("gap", "nomads_mirror_die")),
         (rubble_under_two, ("violation", "one_hero_on_rubble")),
+        (equal_letters, ("violation", "one_stone_a_letter")),
+        (crest_turned_between_two_wells, ("gap", "day_counts")),
+        (odd_step, ("gap", "last_step_hours")),
+        (last_willpower_point, ("gap", "may_pay")),
+        (victory_after_the_ban, ("gap", "next_quarter")),
+        (first_farmer_at_the_castle, ("gap", "bound_for_the_tower")),
+        (feather_on_a_hard_day, ("contradiction", "hard_overtime", "free_overtime")),
+        (guardian_with_a_helm, ("gap", "die_left_over")),
+        (foresight_on_a_mirror, ("contradiction", "any_foe_first", "mirror_throws_second")),
     ],
 )
 def test_a_printed_fault_shows_and_the_errata_mend_it(situation, fault):
     assert situation(()).faults == {fault}
     assert situation(["all"]).faults == set()
+
+
+@pytest.mark.parametrize(
+    ("orange", "rules"),
+    [("slow_steps", ("slow", "hour_at_most")), ("tiring_steps", ("tiring", "hour_or_willpower"))],
+)
+def test_a_lasting_grey_effect_clashes_with_the_orange_one(orange, rules):
+    effects = f"grey_lasts = for_good; orange[upper_left] = {orange}; grey[lower_left] = willing_steps"
+    t = under_the_fire(effects, (), "crest[lower_left] = ice_demon; ordeal[ice_demon] = long_day")
+    assert t.faults == {("contradiction", *rules)}
 
 
 @pytest.mark.parametrize(("errata", "result"), [((), None), (["all"], "lost")])

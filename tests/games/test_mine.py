@@ -121,7 +121,7 @@ def test_the_two_readings_of_special_case_2(reading, willpower, creature):
 
 
 def test_rockfall_stops_fire_heroes_and_creatures_until_it_is_cleared():
-    table = Table().arrange(
+    table = Table("all").arrange(
         "at[dwarf]=29; at[warrior]=17; creature[29]=gor; shaft=30; rock_value[1]=2; rock_value[2]=5"
     )
     table.play("breathe_fire: 6 false")
@@ -184,6 +184,63 @@ def test_a_marching_troll_leaves_undefeated(reading, guard):
     for _ in range(5):
         table.sunrise()
     assert table["guard"] == guard
+
+
+def test_the_moving_tiles_take_only_the_lowest_skral():
+    table = Table().arrange("creature[25]=skral; creature[42]=skral; activating=10")
+    table.play("activate_tile: skrals_move", "activate_tile: gor_22")
+    assert table.creatures == {6: "troll", 18: "gor", 22: "skral", 42: "skral"}
+
+
+def test_the_moving_tiles_take_only_the_highest_troll():
+    table = Table().arrange("creature[25]=troll; creature[42]=troll; activating=10")
+    assert table.play("activate_tile: trolls_move").creatures == {6: "troll", 25: "troll", 66: "troll"}
+
+
+def creature_before_rockfall(table):
+    return table.arrange("creature[29]=gor; phase=marching").play("creatures_march")
+
+
+def token_onto_the_narrator(table):
+    return table.arrange("n_token=B; creature[1]=gor; phase=marching").play("creatures_march")
+
+
+def stone_worth_more_than_the_helm(table):
+    table.arrange("at[dwarf]=71; carried[dwarf, stone_4]=1")
+    return table.play("cash_stone dwarf stone_4", "buy dwarf helm", "walk dwarf 15")
+
+
+def soldiers_against_varkur(table):
+    table.arrange("lair=27; at[dwarf]=27; ally_at=27; strength[dwarf]=14; willpower[dwarf]=20")
+    return table.play("attack_varkur dwarf", "throw dwarf", "strike_back")
+
+
+def two_tiles_face_up(table):
+    table.arrange("face_up[10, 1]=gor_22; face_up[10, 2]=gold_38; activating=10")
+    return table.play("activate_tile")
+
+
+@pytest.mark.parametrize(
+    ("situation", "fault", "mended"),
+    [
+        (creature_before_rockfall, ("gap", "destination"), ("creature[29]", "gor")),
+        (token_onto_the_narrator, ("gap", "time_is_up"), ("n_token", "A")),
+        (stone_worth_more_than_the_helm, ("gap", "change_due"), ("carried[dwarf, gold]", 2)),
+        (soldiers_against_varkur, ("gap", "is_a_creature"), ("willpower[dwarf]", 20 - (32 - 19))),
+        (two_tiles_face_up, ("tie", "activate_tile"), ("face_up[10, 1]", "gor_22")),
+    ],
+)
+def test_a_printed_fault_shows_and_the_errata_mend_it(situation, fault, mended):
+    assert situation(Table()).faults == {fault}
+    table, (name, value) = situation(Table("all")), mended
+    assert (table.faults, table[name]) == (set(), value)
+
+
+@pytest.mark.parametrize(("reading", "poisoned"), [("one_round", "false"), ("the_whole_fight", "true")])
+def test_poison_that_misses_lasts_no_longer_than_the_fight(reading, poisoned):
+    table = Table(poison_lasts=reading).arrange("creature[60]=gor; carried[dwarf, poison]=1")
+    table.play("attack dwarf 60", "throw dwarf: 1", "use_poison dwarf poison", "strike_back: 1 2")
+    assert (table["poisoned"], table.play("break_off")["poisoned"]) == (poisoned, "false")
 
 
 @pytest.fixture(scope="module")
