@@ -25,7 +25,7 @@ LAYERS = [
     {"front", "ir", "symbolic", "explore"},
     {"execute"},
     {"parameters", "prove"},
-    {"bounds", "search"},
+    {"bounds", "search", "opposed"},
     {"schedule", "witness"},
     {"explain"},
     {"analysis"},

@@ -138,6 +138,15 @@ class Estimate:
 
 
 @dataclass(frozen=True)
+class Bounds:
+    """A seat's chance lies between these fractions or decimals, under `settings` as a row has them."""
+
+    low: str
+    high: str
+    settings: dict[str, tuple[str, ...]]
+
+
+@dataclass(frozen=True)
 class Attempt:
     """The best position that a failed search reached on one day."""
 
@@ -162,6 +171,7 @@ class Answer:
     name: str = ""
     expected: str | None = None
     failed: bool = False  # a saved question met a fault of its own, which `reason` gives
+    bounds: tuple[Bounds, ...] = ()
 
     @property
     def settled(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from ruleslawyer.analysis.cases import Case, table
+from ruleslawyer.analysis.cases import Case, bounds, table
 from ruleslawyer.analysis.exact import exact_cases
 from ruleslawyer.bench import Bench
 from ruleslawyer.errors import RulesError, refusal
@@ -66,6 +66,10 @@ def _rounds(question: Question, effort: Effort, seed: int) -> Iterator[tuple[str
         tries = [partial(_at_full_size, 0, others, level * scale, 1000 * seed + n) for n in range(seeds)]
         return "searching and proving", 3 * level * scale, [*tries]
 
+    if question.seat is not None:
+        work = scale * _EVERYTHING
+        yield "playing every reply", work / 4, [partial(_for_seat, 0, engines, work, effort.backend)]
+        return
     is_first = not others or question.kind in _ONLY_EXHAUSTIVE
     if is_exact:
         yield exactly(scale * (_EVERYTHING if is_first else _GLANCE))
@@ -123,6 +127,9 @@ def answer_alone(
         if question.clash or (is_narrowed and not own.has_start()):
             yield not_asked(question)
             return
+        if question.seat is not None:
+            yield _answer(own, question, _for_seat(place, engines, 3 * level, backend, [{}], bench), [])
+            return
         if "exhaustive" in engines:
             cases = _exactly(
                 place, level * (3 if question.kind in _ONLY_EXHAUSTIVE else _GLANCE), backend, [{}], bench
@@ -165,9 +172,17 @@ def _exactly(
 ) -> list[Case]:
     question, own = bench.questions[place], bench.of_question(place)
     own.require_start()
-    if question.seat is not None:
-        return [Case(cube, reason="No engine plays one seat against the others.") for cube in within]
     return _with_line(own, question, list(exact_cases(own, question, within, work, backend)), confirm=False)
+
+
+def _for_seat(
+    place: int, engines: Sequence[str], work: float, backend: str | None, within: Sequence[Cube], bench: Bench
+) -> list[Case]:
+    from ruleslawyer.analysis.opposed import opposed_cases  # most games have no seats
+
+    own = bench.of_question(place)
+    own.require_start()
+    return opposed_cases(own, bench.questions[place], within, engines, work, backend)
 
 
 def _at_full_size(
@@ -177,8 +192,6 @@ def _at_full_size(
 
     question, own = bench.questions[place], bench.of_question(place)
     own.require_start()
-    if question.seat is not None:
-        return [Case(cube, reason="No engine plays one seat against the others.") for cube in within]
     return _with_line(
         own, question, list(large_cases(own, question, within, engines, level, seed)), confirm=True
     )
@@ -232,6 +245,8 @@ def _answer(bench: Bench, question: Question, cases: Sequence[Case], notes: Sequ
         answer, reason = "depends", reasons.partly_settled(question.kind, is_win, told, differs)
         if shown.reached:
             reason += f" {shown.reason}"
+        elif question.seat is not None:
+            reason += next((f" {case.reason}" for case in cases if case.answer == UNKNOWN), "")
     return Answer(
         question=question.text,
         answer=answer,
@@ -245,4 +260,5 @@ def _answer(bench: Bench, question: Question, cases: Sequence[Case], notes: Sequ
         notes=tuple(dict.fromkeys([*game.remarks, *(note for case in cases for note in case.notes), *notes])),
         name=question.name,
         expected=question.expect,
+        bounds=bounds(bench.setups, cases),
     )

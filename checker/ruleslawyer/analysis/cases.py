@@ -22,6 +22,7 @@ class Case:
     notes: tuple[str, ...] = ()
     attempts: tuple[results.Attempt, ...] = ()
     estimate: results.Estimate | None = None
+    bounds: tuple[str, str] | None = None  # of a seat's chance that is not settled
     reached: tuple[int, ...] = ()  # of an open extreme: higher for a better line, then a tighter bound
 
 
@@ -44,4 +45,13 @@ def table(setups: Setups, cases: Sequence[Case]) -> tuple[results.Row, ...]:
         results.Row(row | {name: (value,) for name, value in start}, answer)
         for (answer, start), cubes in groups.items()
         for row in named_rows(setups, cubes)
+    )
+
+
+def bounds(setups: Setups, cases: Sequence[Case]) -> tuple[results.Bounds, ...]:
+    return tuple(
+        results.Bounds(*case.bounds, row | {name: (value,) for name, value in case.start.items()})
+        for case in cases
+        if case.bounds
+        for row in named_rows(setups, [case.cube])
     )

@@ -11,7 +11,7 @@ from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.survey import NOTHING, Aim, Survey
 from ruleslawyer.execute.trace import Lead
 from ruleslawyer.ir.layout import Unsupported
-from ruleslawyer.model.game import Position
+from ruleslawyer.model.game import Game, Position
 from ruleslawyer.model.parts import Check
 from ruleslawyer.search.guide import Guide
 
@@ -20,15 +20,24 @@ _TINY = 8000  # runs; loading and compiling for WebAssembly takes about as long 
 _MOST_RUNS = 3_000_000  # in Python, which keeps far more for a position
 
 
+def python_budget(game: Game, work: float) -> Budget:
+    return Budget(min(work * RUNS_PER_WORK, _MOST_RUNS) / game.weight)
+
+
+def tiny_budget(game: Game, backend: str | None) -> Budget:
+    """For a first try in Python."""
+    return Budget(_TINY / game.weight if backend is None else 0)
+
+
 class Surveyor:
     """`work` is for all its surveys. `leads` has a shortest one for each mark, even from those cut short."""
 
     def __init__(self, bench: Bench, work: float, backend: str | None = None) -> None:
         self.bench, self.backend = bench, backend
-        self.runs = Budget(min(work * RUNS_PER_WORK, _MOST_RUNS) / bench.game.weight)
+        self.runs = python_budget(bench.game, work)
         self.leads: dict[Check, Lead] = {}
         self.positions = 0
-        self._fuel, self._tiny = Budget(work), Budget(_TINY / bench.game.weight if backend is None else 0)
+        self._fuel, self._tiny = Budget(work), tiny_budget(bench.game, backend)
 
     def note(self, mark: Check, lead: Lead) -> None:
         self.leads[mark] = min(self.leads.get(mark, lead), lead, key=lambda one: len(one.line.turns))

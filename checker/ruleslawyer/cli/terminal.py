@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from textwrap import fill
 
 from ruleslawyer.explain.words import counted, ending, facts, is_play, numbered, odds, sampled, settings, turn
-from ruleslawyer.results import NOT_ASKED, NOTES, Answer, Checked, Finding, Line, Result
+from ruleslawyer.results import NOT_ASKED, NOTES, Answer, Checked, Finding, Line, Result, Row
 
 _WIDTH = 110
 _MOST_ROWS = 30
@@ -143,6 +143,9 @@ def answer(given: Answer) -> str:
     lines += (wrapped(f"{row.answer}: {settings(row)}", 4) for row in given.table[:_MOST_ROWS])
     if hidden := given.table[_MOST_ROWS:]:
         lines.append(f"    and {len(hidden)} more rows, which --json lists")
+    for known in given.bounds[:_MOST_ROWS]:
+        under = f": {settings(Row(known.settings, given.answer))}" if known.settings else "."
+        lines.append(wrapped(f"At least {known.low} and at most {known.high}{under}"))
     if guess := given.estimate:
         lines.append(wrapped(f"Sampled, as a lower bound on best play: {sampled(guess)}. {guess.policy}"))
     if given.line:

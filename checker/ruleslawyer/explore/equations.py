@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from heapq import heapify, heappop, heappush
 from math import gcd
 
+from ruleslawyer.budget import Budget
+
 
 @dataclass(slots=True)
 class Equation:
@@ -20,8 +22,8 @@ class Chain:
     The chain must have a way out of every state. The equations are rewritten in place.
     """
 
-    def __init__(self, equations: dict[int, Equation]) -> None:
-        self._equations = equations
+    def __init__(self, equations: dict[int, Equation], budget: Budget | None = None) -> None:
+        self._equations, self._budget = equations, budget
         # Each unknown as it was eliminated, and what `_substitute` did to each equation that used it.
         self._steps: list[tuple[int, list[tuple[int, int, int, int]]]] = []
         users: dict[int, set[int]] = {key: set() for one in equations.values() for key in one.terms}
@@ -43,6 +45,8 @@ class Chain:
             if (now := len(equation.terms) * len(using)) > cost:
                 heappush(queue, (now, unknown))
                 continue
+            if self._budget:  # numbers grow as they are multiplied
+                self._budget.spend((1 + now / 8) * (1 + (equation.total.bit_length() / 1000) ** 2))
             equation.total -= equation.terms.pop(unknown, 0)
             using.discard(unknown)
             for key in equation.terms:

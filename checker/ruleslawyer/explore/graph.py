@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from itertools import pairwise
 from typing import Protocol
 
@@ -73,30 +73,39 @@ def reaching(graph: Graph, targets: Iterable[int]) -> dict[int, int]:
     return toward
 
 
-def forcing(graph: Graph, targets: Iterable[int], players_help: bool = True) -> set[int]:
+def forcing(graph: Graph, targets: Iterable[int], players_help: bool = True) -> Set[int]:
     """The nodes from which a target is reached whatever is rolled.
 
     With `players_help` off, the roles are swapped: it is reached by some rolls, whatever is chosen.
     """
-    forced = set(targets)
-    if not forced:
-        return forced
+    weights = graph.weights
+    return attractor(graph, targets, lambda node: (node in weights) == players_help).keys()
+
+
+def attractor(graph: Graph, targets: Iterable[int], needs_all: Callable[[int], bool]) -> dict[int, int]:
+    """The nodes that are drawn to a target, by all their successors or else by one; each with the last.
+
+    Going on to that successor never leads round in a circle.
+    """
+    toward = {target: target for target in targets}
+    if not toward:
+        return toward
     first, sources, following = _edges_into(graph)
-    successors, weights = graph.successors, graph.weights
-    missing = [0] * len(successors)  # successors yet to be forced; 0 until the first one is
-    queue = list(forced)
+    successors = graph.successors
+    missing = [0] * len(successors)  # successors yet to be drawn; 0 until the first one is
+    queue = list(toward)
     for node in queue:
         edge = first[node]
         while edge:
             earlier, edge = sources[edge], following[edge]
-            if earlier in forced:
+            if earlier in toward:
                 continue
-            if (earlier in weights) == players_help:
+            if needs_all(earlier):
                 missing[earlier] = (missing[earlier] or len(successors[earlier])) - 1
             if not missing[earlier]:
-                forced.add(earlier)
+                toward[earlier] = node
                 queue.append(earlier)
-    return forced
+    return toward
 
 
 def is_cycle(successors: Sequence[Sequence[int]], component: Sequence[int]) -> bool:

@@ -1,7 +1,7 @@
 """Exact odds on a finished graph."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import chain
 from math import gcd, lcm
@@ -35,21 +35,15 @@ def best_chances(graph: Graph, targets: Collection[int], roots: Collection[int] 
     nodes = range(len(graph.successors))
     if roots is None:
         roots = nodes
-    work = _Work(graph, targets, roots)
-    for part in components(graph.successors, nodes, roots, targets):
-        if len(part) == 1 and part[0] not in (successors := graph.successors[part[0]]):
-            work.settle_node(part[0], successors)
-        else:
-            work.settle_cycle(part)
-    return Chances({root: (work.tops[root], work.bottoms[root]) for root in roots})
+    return Odds(graph, targets, roots).settled(components(graph.successors, nodes, roots, targets))
 
 
-class _Work:
+class Odds:
     """Settles components, each after all that it leads to."""
 
     def __init__(self, graph: Graph, targets: Collection[int], roots: Collection[int]) -> None:
         self.successors, self.weights = graph.successors, graph.weights
-        size = len(self.successors)
+        self.roots, size = roots, len(self.successors)
         self.tops, self.bottoms = [0] * size, [1] * size
         for target in targets:
             self.tops[target] = 1
@@ -58,6 +52,14 @@ class _Work:
             readers[node] += 1
         self.solvers: dict[Shape, PolicyIteration] = {}
         self.kept_nodes = 0
+
+    def settled(self, parts: Iterable[list[int]]) -> Chances:
+        for part in parts:
+            if len(part) == 1 and part[0] not in (successors := self.successors[part[0]]):
+                self.settle_node(part[0], successors)
+            else:
+                self.settle_cycle(part)
+        return Chances({root: (self.tops[root], self.bottoms[root]) for root in self.roots})
 
     def settle_node(self, node: int, successors: Sequence[int]) -> None:
         if not successors:
@@ -68,10 +70,13 @@ class _Work:
             common = gcd(total, top)
             self.tops[node], self.bottoms[node] = top // common, whole * (total // common)
         else:
-            best = successors[shares.index(max(shares))]
+            best = successors[self.best_place(node, shares)]
             self.tops[node], self.bottoms[node] = self.tops[best], self.bottoms[best]
         for next_ in successors:
             self._release(next_, 1)
+
+    def best_place(self, node: int, shares: list[int]) -> int:
+        return shares.index(max(shares))
 
     def settle_cycle(self, part: list[int]) -> None:
         rows = {node: self.successors[node] for node in part}
@@ -84,15 +89,26 @@ class _Work:
         if not shares or min(shares) == max(shares):  # every way out is as good as any other
             tops = [max(shares, default=0)] * len(needed)
         else:
-            places = _numbered(rows, arrivals)
-            shape, constants = self._shape(rows, places, dict(zip(outside, shares, strict=True)))
-            values, scale = self._solver(shape).best(constants)
-            tops, whole = [values[places[node]] for node in needed], whole * scale
+            tops, scale = self.best_in_cycle(rows, arrivals, dict(zip(outside, shares, strict=True)), needed)
+            whole *= scale
         common = gcd(whole, *tops)
         whole //= common
         for node, top in zip(needed, tops, strict=True):
             self.tops[node], self.bottoms[node] = top // common, whole
             self.readers[node] -= arrivals[node]
+
+    def best_in_cycle(
+        self,
+        rows: Mapping[int, Sequence[int]],
+        arrivals: Mapping[int, int],
+        exits: dict[int, int],
+        needed: list[int],
+    ) -> tuple[list[int], int]:
+        """The needed nodes' values in the units of the exits', each as a numerator, and their denominator."""
+        places = _numbered(rows, arrivals)
+        shape, constants = self._shape(rows, places, exits)
+        values, scale = self._solver(shape).best(constants)
+        return [values[places[node]] for node in needed], scale
 
     def _shares(self, nodes: Sequence[int]) -> tuple[list[int], int]:
         """The nodes' chances over one denominator, and that."""

@@ -2,10 +2,11 @@
 
 import re
 import time
-from collections.abc import MutableMapping, Sequence
+from collections.abc import Hashable, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from threading import Lock
-from typing import Literal, TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
 import z3
 
@@ -249,3 +250,28 @@ class Solver:
 def _meets(model: Valuation, conditions: Sequence[Term]) -> bool:
     fits = all(value in variable.data[1] for variable, value in model.given.items())
     return fits and all(map(model, conditions))
+
+
+class Linear(NamedTuple):
+    """A sum of unknowns, each with its factor, in relation to a number: `=`, `<=` or `>=`."""
+
+    terms: Mapping[Hashable, Fraction | int]
+    relation: str
+    bound: int = 0
+
+
+def rational_solution(rows: Sequence[Linear], limit: int) -> dict[Hashable, Fraction] | None:
+    """Values that meet all rows, if Z3 finds some within so many of its units of work."""
+    names = {key: f"x{n}" for n, key in enumerate(dict.fromkeys(key for row in rows for key in row.terms))}
+    lines = [f"(declare-const {name} Real)" for name in names.values()]
+    for terms, relation, bound in rows:
+        products = (f"(* (/ {x.numerator} {x.denominator}) {names[key]})" for key, x in terms.items())
+        lines.append(f"(assert ({relation} (+ 0 {' '.join(products)}) {bound}))")
+    context = z3.Context()
+    solver = z3.SolverFor("QF_LRA", context)
+    solver.set(rlimit=limit, timeout=5000 + limit // 1000)
+    solver.from_string("\n".join(lines))
+    if solver.check() != z3.sat:
+        return None
+    model = solver.model()
+    return {key: model.eval(z3.Real(name, context), True).as_fraction() for key, name in names.items()}

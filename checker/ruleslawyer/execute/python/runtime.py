@@ -78,6 +78,7 @@ class Runtime:
         self.decider = decider
         self.marks: Marks = {}
         self.modes: set[str | Check] = set()
+        self.tied: Sequence[Value] = ()  # the very list of the last tie, which its decision gets as options
 
     def draw(self, node: c.Draw, first: int, state: State, rest: Hashable) -> Value:
         tokens = node.local.type.values
@@ -101,6 +102,7 @@ class Runtime:
         raise Overflow(node, site, value, bound, place)
 
     def tie(self, node: c.Select, candidates: Sequence[Value]) -> None:
+        self.tied = candidates
         self.marks.setdefault(Check("tie", node.site), Detail(node, tuple(candidates)))
 
 
