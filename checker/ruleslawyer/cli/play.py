@@ -26,6 +26,7 @@ from ruleslawyer.explain.words import facts
 from ruleslawyer.interactive.saved_lines import NO_SEARCH, Replay, SavedLine, edition_for, replay
 from ruleslawyer.interactive.session import Session
 from ruleslawyer.results import FORMAT
+from ruleslawyer.schedule.effort import Effort
 
 
 def add_parser(commands: Commands) -> None:
@@ -41,20 +42,41 @@ def add_parser(commands: Commands) -> None:
         "--dice", choices=("set", "roll"), default="roll", help="who rolls: you, or the program"
     )
     parser.add_argument("--seed", type=int, help="repeat the rolls")
+    parser.add_argument("--seat", help="take this seat and see only what it sees; the program plays the others")
+    parser.add_argument(
+        "--strategy", metavar="QUESTION", help="have the program play for a `guaranteed` or `chance` of a seat"
+    )
     add_json(parser)
     add_effort(parser)
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
+    is_against = options.seat is not None or options.strategy is not None
+    if options.replay is not None and is_against:
+        raise refusal(Span("play"), "--seat and --strategy do not go with --replay.", "Use `load` in the game.")
     if options.replay is not None:
         return _replay(options)
     if options.json or options.exact:
         raise refusal(Span("play"), "--json and --exact go with --replay.")
     effort = effort_of(options, options.started)
+    if is_against:
+        _against(options, effort)
+        return 0
     session = prepared(lambda: Session(rules_of(options), options.given, options.seed), effort)
     Conversation(session, options).hold()
     return 0
+
+
+def _against(options: argparse.Namespace, effort: Effort) -> None:
+    from ruleslawyer.cli.against import Against  # most games have no seats
+    from ruleslawyer.interactive.sitting import Sitting
+
+    def seated() -> Sitting:
+        sides = options.seat, options.strategy
+        return Sitting(rules_of(options), options.given, options.seed, *sides, effort, lambda x: show(wrapped(x)))
+
+    Against(prepared(seated, effort), options).hold()
 
 
 def _played(options: argparse.Namespace) -> tuple[Rules, Replay, list[str]]:

@@ -5,7 +5,8 @@ from fractions import Fraction
 from math import ceil, floor
 
 from ruleslawyer.explain.caveats import caveats
-from ruleslawyer.explain.words import counted
+from ruleslawyer.explain.narration import fraction
+from ruleslawyer.explain.words import counted, odds
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game
 from ruleslawyer.model.parts import Check, Variable
@@ -14,6 +15,7 @@ from ruleslawyer.opposed.goals import ending_ties
 from ruleslawyer.opposed.knowledge import Knowledge
 from ruleslawyer.opposed.plays import Plays, Point
 from ruleslawyer.opposed.tree import Tree
+from ruleslawyer.results import UNKNOWN
 
 TOO_LARGE = "There are too many positions to weigh every reply."
 ONLY_BY_PLAY = "Only the exhaustive engine plays one seat against the others."
@@ -74,7 +76,7 @@ def by_tree(tree: Tree, is_exact: bool) -> str:
         "choose at random. The lower one is what the seat's gets against the best reply, and the upper one "
         "what its best reply gets against the others'."
     ]
-    if len(tree.seats) > 2:
+    if sum(1 for side in tree.sides[1:-1] if side.situations) > 1:
         sentences.append("For the lower one, the others share what they see.")
     if tree.cut:
         sentences.append("Longer plays count as failures in the lower one, and as successes in the upper.")
@@ -113,6 +115,12 @@ def between(low: Fraction, high: Fraction) -> tuple[str, str]:
         )
 
     return written(low, floor(low * 10**places)), written(high, ceil(high * 10**places))
+
+
+def worth(low: Fraction, high: Fraction, is_sure: bool) -> str:
+    if low < high:
+        return UNKNOWN if is_sure else "between {} and {}".format(*between(low, high))
+    return ("yes" if low else "no") if is_sure else odds(fraction(low))
 
 
 def _rules(game: Game, sites: Iterable[int]) -> str:

@@ -1,6 +1,6 @@
 """One game, played move by move."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from random import Random
 
@@ -19,6 +19,7 @@ from ruleslawyer.interactive import saved_lines
 from ruleslawyer.interactive.settings import settings_like
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position, Question, Settings
+from ruleslawyer.model.parts import CheckKind
 from ruleslawyer.model.types import Value
 from ruleslawyer.symbolic.terms import TRUE
 
@@ -26,7 +27,7 @@ from ruleslawyer.symbolic.terms import TRUE
 Picker = Callable[[int, Sequence[results.Pick]], int | None]
 
 
-class _Asking(Script):
+class Asking(Script):
     def __init__(self, rng: Random, picker: Picker) -> None:
         super().__init__((), rng)
         self.picker = picker
@@ -87,14 +88,14 @@ class Session:
         world = self.world
         world.marks.clear()
         moves = world.look(self.position)[1] if self.has_begun else [SETUP]
-        faults = remarks.faults(world, world.marks, self.position)
+        faults = self.faults(world.marks, self.position)
         status = endings.standing(world, self.position)[0] if self.has_begun else "playing"
         named = {narration.move_name(world.game, move): move for move in moves}
         return status, named, faults
 
     def play(self, move: Move, picker: Picker) -> tuple[results.Step | None, Marks]:
         """Makes an open move and gives the marks that it left. One that a fault stops is not made."""
-        world, before, script = self.world, self.position, _Asking(self.rng, picker)
+        world, before, script = self.world, self.position, self.decider(move, picker)
         world.marks.clear()
         after = world.play(before, move, script)
         marks = dict(world.marks)
@@ -102,7 +103,10 @@ class Session:
             return None, marks
         turn = Turn(move, tuple(script.values))
         self.trail = Trail(after, turn, self.trail)
-        return narration.step(world, Frame(turn, script.taken, before, after)), marks
+        return self.step(Frame(turn, script.taken, before, after)), marks
+
+    def decider(self, move: Move, picker: Picker) -> Asking:
+        return Asking(self.rng, picker)
 
     def undo(self) -> bool:
         earlier = self.trail.before
@@ -112,9 +116,32 @@ class Session:
     def told(self) -> results.Line:
         return narration.narrated(self.world, self.trail.line(self.world.settings))
 
+    # What the user is shown. A seat at the table gets less.
+
+    def step(self, frame: Frame) -> results.Step:
+        return narration.step(self.world, frame)
+
+    def shown_line(self) -> results.Line:
+        return self.told()
+
+    def seen(self, cells: Iterable[int]) -> Iterable[int]:
+        return cells
+
+    def hinted(self, kind: str, position: Position) -> str:
+        return narration.hinted(self.world, kind, position)
+
+    def faults(self, marks: Marks, position: Position) -> tuple[str, ...]:
+        return remarks.faults(self.world, marks, position)
+
+    def rules_in(self, marks: Marks, kind: CheckKind) -> tuple[str, ...]:
+        return remarks.rules(self.world.game, marks, kind)
+
     def from_here(self, text: str) -> Question:
         """The question, asked of this position under these settings."""
         question = typed(self.rules, text)
+        if question.seat is not None and self.rules.game.secrets:
+            message = "From this position, the seat would play as if it knew the secrets."
+            raise refusal(Span("play"), message, "Use the `ask` command, which starts from the set-up.")
         asked = question.game if question.game.is_one_event else self.rules.game
         game = from_position(asked, self.world.settings, self.position)
         return replace(

@@ -42,7 +42,7 @@ class _Node(NamedTuple):
 
 
 class Tree:
-    """`sides` are the seats, ours first; then no seat; then all but ours as one, who share what they see.
+    """`sides` are the seats, ours first; then no seat; then all but ours as one, who pool what each had seen when it chose.
 
     `met` has the chance of the goal by the sides' last sequences, and `cut` that of the unfinished plays.
     `leaks` has, for a seat whose options tell it something, a point at which they do.
@@ -94,7 +94,7 @@ class Tree:
             return [(diaries, sequences)] * count
         if side == free:  # whatever belongs to no seat may go by everything
             diaries = _replaced(diaries, free, self._entered(diaries[free], (point, diaries)))
-        keys = {side: diaries[side], **({free + 1: diaries[1:]} if side else {})}
+        keys = {side: diaries[side], **({free + 1: (sequences[-1], side, diaries[side])} if side else {})}
         own = {n: self.sides[n].situation(key, sequences[n], count).sequences for n, key in keys.items()}
         return [
             (
