@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ruleslawyer.cli.console import show, show_json, tell
-from ruleslawyer.cli.options import Commands, add_json, add_target, rules_of
+from ruleslawyer.cli.options import Commands, add_effort, add_json, add_target, rules_of
 from ruleslawyer.cli.terminal import section
 from ruleslawyer.errors import Span, refusal
 from ruleslawyer.explain.words import counted
@@ -17,12 +17,17 @@ from ruleslawyer.rulebook.text import Rulebook, written
 from ruleslawyer.storage import files
 
 _EXCERPT = 96
+_WITH_REPAIRS = ("effort", "timeout", "engine", "workers")
+_WITHOUT_REPAIRS = ("write_marks", "write_moves", "write_outside")
 
 
 def add_parser(commands: Commands) -> None:
     parser = commands.add_parser("coverage", help="show what accounts for each passage of the rulebook")
     add_target(parser)
-    parser.add_argument("--source", required=True, metavar="FILE", help="the rulebook, as plain text")
+    parser.add_argument("--source", metavar="FILE", help="the rulebook, as plain text")
+    parser.add_argument(
+        "--repairs", action="store_true", help="list the guards, clamps and fallbacks that keep a fault away"
+    )
     parser.add_argument(
         "--skip",
         action="append",
@@ -36,10 +41,17 @@ def add_parser(commands: Commands) -> None:
         "--write-outside", action="store_true", help="let both write to imports outside the game's folder"
     )
     add_json(parser)
+    add_effort(parser)
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
+    _refuse_misfits(options)
+    options.skip = [pattern for pattern in options.skip if Path(pattern).parts]  # `match` refuses "" and "."
+    if options.repairs:
+        from ruleslawyer.cli import repairs  # it loads the engines
+
+        return repairs.run(options)
     rules = rules_of(options)
     if rules.request.note:
         tell(rules.request.note)
@@ -66,6 +78,15 @@ def run(options: argparse.Namespace) -> int:
     return found.exit_status
 
 
+def _refuse_misfits(options: argparse.Namespace) -> None:
+    if not options.source and not options.repairs:
+        raise refusal(Span("--source"), "The rulebook's text is required.", "Give `--source FILE`.")
+    for name in _WITHOUT_REPAIRS if options.repairs else _WITH_REPAIRS:
+        if getattr(options, name):
+            message = f"This {'does not go' if options.repairs else 'goes only'} with --repairs."
+            raise refusal(Span(f"--{name.replace('_', '-')}"), message)
+
+
 def _write(game: Game, links: list[SourceLink], outside: bool) -> None:
     found = marks.by_file(game, links)
     left = {path: why for path in found if (why := marks.why_left(game, path, outside))}
@@ -84,8 +105,7 @@ def _shown(path: Path) -> Path:
 
 
 def _coverage(game: Game, book: Rulebook, skipped: list[str]) -> Coverage:
-    patterns = [pattern for pattern in skipped if Path(pattern).parts]  # `match` refuses "" and "."
-    kept = (h for h in game.headings if not any(map(Path(h.span.file).match, patterns)))
+    kept = (h for h in game.headings if not any(map(Path(h.span.file).match, skipped)))
     return coverage(kept, book)
 
 

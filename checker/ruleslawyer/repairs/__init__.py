@@ -1,0 +1,1 @@
+"""`coverage --repairs`: the guards, clamps and fallbacks without which a fault appears."""
