@@ -1,8 +1,9 @@
 """Bad input, as data: where it is, what is wrong, and how to mend it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Problem:
 
 class RulesError(Exception):
     """The one exception that the library raises for bad input."""
+
+    files: Sequence[Path] = ()  # that the game was seen to need; the mend may lie in any of them
 
     def __init__(self, *problems: Problem) -> None:
         super().__init__(*problems)

@@ -146,7 +146,7 @@ def test_importing_a_pipe_does_not_wait(problems, tmp_path):
 @pytest.mark.parametrize(
     ("data", "line", "cause"),
     [
-        ("space,neighbours\n1,2", 1, "`id` column"),
+        ("space,neighbours\n1,2", 2, "not on the board"),
         ("id,neighbour\n1,2\n2,1", 1, "no `neighbours`"),
         ("id,well,well\n1,,", 1, "given twice"),
         ("A title\nid,neighbours\n1,2,3", 3, "more cells"),

@@ -95,7 +95,9 @@ def _weight(is_harmless: bool) -> int:
 def _is_among(bench: Bench, settings: Settings, row: Mapping[str, str] | None) -> bool:
     pairs = zip(bench.game.parameter_cells, settings, strict=True)
     return row is not None and all(
-        cell.type.label(value) in row[cell.name].split(" or ") for cell, value in pairs if cell.name in row
+        f" or {cell.type.label(value)} or " in f" or {row[cell.name]} or "  # a name may hold an `or` too
+        for cell, value in pairs
+        if cell.name in row
     )
 
 

@@ -142,6 +142,7 @@ def _watch(options: argparse.Namespace, earlier: Earlier | None) -> int:
 
 def _suspects(error: RulesError) -> Iterator[Path]:
     """The files in which the mend may be made, where the game could not say which files it has."""
+    yield from error.files
     for problem in error.problems:
         path = Path(problem.span.file)
         yield from (path, *path.parent.glob("*.rules"))

@@ -3,7 +3,7 @@
 import argparse
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +18,7 @@ from ruleslawyer.explain import endings, narration, remarks
 from ruleslawyer.explain.words import facts, numbered, turn
 from ruleslawyer.interactive.saved_lines import SavedLine
 from ruleslawyer.interactive.session import Session
+from ruleslawyer.model.spelling import Spellings
 from ruleslawyer.results import Pick
 
 _MOST_MOVES = 40  # listed unasked
@@ -83,13 +84,12 @@ class Conversation:
 
     def _on_do(self, text: str) -> None:
         session, (_, moves, _) = self.session, self.session.look()
-        spelt = {"".join(name.split()): move for name, move in moves.items()}
-        spelt |= {str(number): move for number, move in enumerate(moves.values(), 1)}
-        if (move := spelt.get("".join(text.split()).removesuffix("()"))) is None:
+        by_number = {str(number + 1): number for number in range(len(moves))}
+        if (place := by_number.get(text, _place_among(moves, text))) is None:
             mend = did_you_mean(text, moves, "`moves` lists those that are, and `help` the commands.")
             raise refusal(Span("play"), f"`{text}` is not an open move.", mend)
         before, world = session.position, session.world
-        step, marks = session.play(move, self._pick)
+        step, marks = session.play(list(moves.values())[place], self._pick)
         if step:
             number = len(session.trail.line(world.settings).turns) - 1
             show(wrapped(numbered(number, step), 0))
@@ -113,11 +113,14 @@ class Conversation:
         listed = ", ".join(values if len(values) <= _MOST_MOVES else [*values[:_MOST_MOVES], "..."])
         rule, otherwise = self.session.world.game.sites[site].rules[0], "rolls" if by_chance else "picks any"
         prompt = f"  {picks[0].kind} {picks[0].name} in `{rule}` ({listed}; Enter {otherwise}): "
+        spelt = Spellings(values)
         while (text := _read(prompt)) not in values:
             if not text:
                 return None
             if text in ("undo", "quit"):
                 raise refusal(Span("play"), "The move was not made.")
+            if (place := spelt.place(text)) is not None:
+                return place
             show("  Type one of these, or `undo` to take the move back.")
         return values.index(text)
 
@@ -193,6 +196,15 @@ class Conversation:
     def _require_begun(self) -> None:
         if not self.session.has_begun:
             raise refusal(Span("play"), "The game is not set up.", "Type `setup`.")
+
+
+def _place_among(moves: Iterable[str], text: str) -> int | None:
+    """Names may stand in quotes, and be spelt loosely where no other move is spelt alike."""
+    names = list(moves)
+    if text in names:
+        return names.index(text)
+    squeezed = ["".join(name.split()) for name in (*names, text)]
+    return Spellings(squeezed[:-1]).place(squeezed[-1].removesuffix("()"))
 
 
 def _named_file(text: str) -> Path:

@@ -46,7 +46,7 @@ def add_target(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--set", type=_pair, metavar="NAME=VALUE", help="pin a parameter", **repeated)
     parser.add_argument("--apply", metavar="ERRATUM", help="apply an erratum, or `all`", **repeated)
     parser.add_argument(
-        "--board", type=_pair, metavar="NAME=FILE", help="swap in a board's data file", **repeated
+        "--board", type=_pair, metavar="NAME=FILE", help="swap a board's or table's file", **repeated
     )
 
 

@@ -92,6 +92,9 @@ class _Evaluation:
             case c.Fold():
                 members = [self.value(expr.body, inner) for inner in self.bindings(expr.binders, bound)]
                 return _OPERATORS[expr.operator](members)
+            case c.Distance(passable=binder) if expr.cost:
+                costs = [self.value(expr.cost, inner) for inner in self.bindings((binder,), bound)]
+                return expr.board.cost_between(of(expr.start), of(expr.goal), costs)
             case c.Distance(passable=binder):
                 passable = [b[binder.local] for b in self.bindings((binder,), bound)]
                 return expr.board.distances(of(expr.start), passable).get(of(expr.goal))

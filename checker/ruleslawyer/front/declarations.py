@@ -8,11 +8,13 @@ from typing import Any
 from ruleslawyer import limits
 from ruleslawyer.errors import refusal
 from ruleslawyer.front import rules, sets
-from ruleslawyer.front.boards import board
+from ruleslawyer.front.data.boards import board
+from ruleslawyer.front.data.links import link_table
+from ruleslawyer.front.data.tables import table
 from ruleslawyer.front.dice import die_of, unbraced
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.flows import lowering as flows
-from ruleslawyer.front.names import Die, Entity, Names
+from ruleslawyer.front.names import Die, Entity, Names, label_of
 from ruleslawyer.front.parser import Syntax
 from ruleslawyer.front.quoting import hazard, quoted
 from ruleslawyer.front.scope import Scope
@@ -34,7 +36,7 @@ def resolve(names: Names, name: str) -> Entity:
     typer = Typer(scope)
     match declaration.kind:
         case "enum":
-            return names.add_enum(name, parts[1].word.split(), parts[1])
+            return names.add_enum(name, list(map(label_of, parts[1].parts)), parts[1])
         case "reading":
             return _variable(names, declaration, (), names.add_enum(name, parts[1].word.split(), parts[1]))
         case "type":
@@ -43,6 +45,8 @@ def resolve(names: Names, name: str) -> Entity:
             return die_of(typer, unbraced(parts[1].parts), name)
         case "board":
             return board(names, declaration)
+        case "table":
+            return (table if parts[1].kind == "STRING" else link_table)(names, declaration)
         case "const":
             return _const(typer, *parts)
         case "def":

@@ -86,11 +86,18 @@ class Demands(ABC):
     def _is_ambiguous(self, node: Syntax) -> bool:
         if node.kind in ("set", "conditional"):
             return all(map(self._is_ambiguous, node.parts[::2]))
-        word = node.word if node.kind == "reference" else ""
-        meanings = len(self.names.values.get(word, ()))
+        word = node.word if node.kind == "reference" and len(node.parts) == 1 else ""
+        if (
+            node.kind == "STRING" or word not in ("", "bool", *STATUS) and not self._is_taken(word)
+        ):  # a row's name, or text in a column
+            return True
+        meanings = len(self.names.sorts_of(word)) if word in self.names.values else 0
         if word in STATUS:
             meanings += 1
         return meanings > 1
+
+    def _is_taken(self, word: str) -> bool:
+        return word in self.scope.locals or word in self.names.values or bool(self.names.kind(word))
 
     def fixed(self, node: Syntax, expr: c.Expr) -> c.Expr:
         """`expr`, worked out now if it can be."""

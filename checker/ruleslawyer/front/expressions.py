@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ruleslawyer import limits
 from ruleslawyer.errors import refusal
-from ruleslawyer.front import sets
+from ruleslawyer.front import sets, values
 from ruleslawyer.front.cards import reads as card_reads
 from ruleslawyer.front.demands import Demands
 from ruleslawyer.front.functions import FOLDS
@@ -41,6 +41,8 @@ class Typer(Demands):
                 return build.number(int(node.word))
             case "literal":
                 return _LITERALS[node.word]
+            case "STRING":
+                return values.in_quotes(self.names, node, like)
             case "reference":
                 return reference(self, node, None, like)
             case "indexed" | "call":

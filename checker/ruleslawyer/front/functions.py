@@ -9,11 +9,13 @@ from functools import reduce
 from ruleslawyer.errors import refusal
 from ruleslawyer.front.cards import reads as card_reads
 from ruleslawyer.front.demands import Demands
-from ruleslawyer.front.names import BoardTables
+from ruleslawyer.front.link_distances import link_distance
+from ruleslawyer.front.names import BoardTables, Rows
 from ruleslawyer.front.parser import Syntax
 from ruleslawyer.front.quoting import hazard, quoted
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
+from ruleslawyer.model.parts import Board
 from ruleslawyer.model.types import BOOL, NUMBER, Sort, Type, numbers
 
 FOLDS = ("all", "any", "count", "sum", "min", "max")
@@ -85,21 +87,34 @@ def _times(factors: Sequence[c.Expr], node: Syntax) -> c.Expr:
 
 def distance(typer: Demands, name: Syntax, suffix: Syntax | None, tables: BoardTables) -> c.Expr:
     board, given = tables.board, suffix.parts if suffix and suffix.kind == "arguments" else []
-    mend = f"Write `{board.name}.distance(a, b)`, or add `, CONDITION for s in {board.name}` after `b`."
+    mend = (
+        f"Write `{board.name}.distance(a, b)`. After `b` may come `, CONDITION for s in {board.name}`, or "
+        f"`, COST for r in Link if CONDITION` with `table Link = {board.name}.links`."
+    )
     misuse = refusal(name.span, "A distance is not written like this.", mend)
     if len(given) not in (2, 3) or (len(given) == 3 and given[2].kind != "generator"):
         raise misuse
     tables.require_links()
     start, goal = (typer.into(node, board.type, f"an end of {quoted(name)}") for node in given[:2])
     if len(given) == 2:
-        for end, other in ((goal, start), (start, goal)):  # links work both ways
+        for end, other in [(start, goal)] if board.has_arrows else [(goal, start), (start, goal)]:
             if isinstance(end, c.Const) and isinstance(end.value, int) and end.value in board.neighbours:
                 table = tables.distances_at(end.value)
                 return c.Lookup(table.type, table.entries, (other,), None)
         table = tables.distances()
         return c.Lookup(table.type, table.entries, (start, goal), None)
     inner, (binder, *more), _ = _binders(typer, given[2])
+    if not more and _is_every_link(typer, given[2], binder, board):
+        return link_distance(inner, given[2].parts[0], binder, board, start, goal)
     if more or binder.local.type.sort != board.type.sort or binder.local.type.optional:
         raise misuse
     passable = replace(binder, filter=build.both(binder.filter, inner.condition(given[2].parts[0])))
     return c.Distance(Type(NUMBER, range(board.type.size), optional=True), board, start, goal, passable)
+
+
+def _is_every_link(typer: Demands, at: Syntax, binder: c.Binder, board: Board) -> bool:
+    if typer.names.kind(name := binder.local.type.sort.name) != "table":
+        return False
+    rows = typer.names.entity(name, at.span)
+    is_whole = isinstance(binder.among, c.Const) and binder.among.value == tuple(range(len(board.edges)))
+    return isinstance(rows, Rows) and rows.board is board and is_whole

@@ -50,7 +50,7 @@ def lowered_game(sources: Sources, boards: Mapping[str, Path]) -> tuple[Game, Na
     cancelling.refuse_misfits(names)
     _refuse_misfits(names)
     # Value names come first, since anything may use them.
-    for kinds in (("enum", "reading"), ("board",), ("option", "unknown", "state", "clock")):
+    for kinds in (("enum", "reading"), ("board",), ("table",), ("option", "unknown", "state", "clock")):
         _resolve_all(names, names.of_kind(*kinds))
     places.declare(names)
     if names.flows:
@@ -63,6 +63,9 @@ def lowered_game(sources: Sources, boards: Mapping[str, Path]) -> tuple[Game, Na
     for secret in names.of_kind("secret"):
         with names.collecting(), names.inside("(declared)"):
             seats.declare_secret(names, secret.syntax)
+    for column in names.declared_columns:
+        with names.collecting(), names.inside("(declared)"):
+            column()
     _resolve_all(names, names.of_kind("type", "die", "const", "def", "ruling", "event", "flow"))
     with names.collecting():
         game = _assemble(names)
@@ -78,8 +81,9 @@ def _resolve_all(names: Names, declarations: list[Declaration]) -> None:
 
 def _refuse_misfits(names: Names) -> None:
     boards = [declaration.name for declaration in names.of_kind("board")]
+    boards += [d.name for d in names.of_kind("table") if d.syntax.parts[1].kind == "STRING"]
     for name in names.board_files.keys() - boards:
-        mend = did_you_mean(name, boards, f"The boards are: {', '.join(boards) or 'none'}.")
+        mend = did_you_mean(name, boards, f"The boards and tables are: {', '.join(boards) or 'none'}.")
         names.problems.append(Problem(Span("--board"), f"There is no board `{name}`.", mend))
     for name in names.declarations.keys() & {"setup", "bool"}:
         names.problems.append(
@@ -150,7 +154,8 @@ def _assemble(names: Names) -> Game:
         errata=tuple(sources.errata),
         accepted={d.syntax.parts[0].text: d.syntax.parts[1].text for d in names.of_kind("accept")},
         files=tuple(map(str, sources.files)),
-        remarks=tuple(dict.fromkeys(remark for tables in boards for remark in tables.remarks)),
+        data=tuple(names.data),
+        remarks=tuple(dict.fromkeys(names.remarks)),
     )
 
 

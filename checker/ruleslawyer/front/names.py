@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from hashlib import sha256
 from math import prod
 from pathlib import Path
 
 from ruleslawyer import limits
 from ruleslawyer.errors import Problem, RulesError, Span, refusal
 from ruleslawyer.front.cards.places import Place
+from ruleslawyer.front.data.layout import Layout
+from ruleslawyer.front.data.rows import Frame
 from ruleslawyer.front.flows.flow import Flow
 from ruleslawyer.front.parser import Syntax
 from ruleslawyer.front.size import GiveUp
@@ -49,10 +52,19 @@ class BoardTables:
     distances: Callable[[], Table]
     distances_at: Callable[[int], Table]  # from one space
     require_links: Callable[[], None]  # refuses if the file seems to hold links that were not read
-    remarks: tuple[str, ...]
+    link_rows: tuple[Frame, Layout] | None = None  # what the file says of each link
 
 
-Entity = Type | Die | Table | BoardTables | Variable | c.Expr | c.Routine
+@dataclass(frozen=True)
+class Rows:
+    """What a `table` declares. With a `board`, its rows are that board's links."""
+
+    type: Type
+    columns: Mapping[str, Callable[[], Table]]
+    board: Board | None = None
+
+
+Entity = Type | Die | Table | BoardTables | Rows | Variable | c.Expr | c.Routine
 
 
 class Names:
@@ -61,6 +73,11 @@ class Names:
         self.board_files = board_files
         self.declarations = {d.name: d for d in sources.declarations if d.name and not d.key[0]}
         self.values: dict[str, list[Sort]] = defaultdict(list)  # the enums that have each value name
+        # The names of rows are kept apart, so that a data file takes no name from the rules.
+        self.row_names: dict[str, list[Sort]] = defaultdict(list)
+        self.declared_columns: list[Callable[[], Table]] = []  # these are checked even if they are not used
+        self.data: list[str] = []  # a digest of each data file
+        self.remarks: list[str] = []
         self.variables: list[Variable] = [ENDED]
         self.cells_used = {False: len(ENDED.cells), True: 0}  # by whether they are parameters
         self.table_cells = 0
@@ -144,6 +161,23 @@ class Names:
             self.add_value(sort, label, at)
         return Type(sort, range(len(labels)), name=name)
 
+    def add_rows(self, name: str, labels: Sequence[str]) -> Type:
+        sort = Sort(name, tuple(labels))
+        for label in labels:
+            self.row_names[label].append(sort)
+        return Type(sort, range(len(labels)), name=name)
+
+    def sorts_of(self, label: str) -> list[Sort]:
+        return [*self.values.get(label, ()), *self.row_names.get(label, ())]
+
+    def named_sorts(self) -> list[Sort]:
+        """Those of the enums, boards and tables."""
+        sorts = dict.fromkeys(x for its in (*self.values.values(), *self.row_names.values()) for x in its)
+        return [sort for sort in sorts if self.kind(sort.name) in ("enum", "board", "table")]
+
+    def note_data(self, content: object) -> None:
+        self.data.append(sha256(repr(content).encode(errors="replace")).hexdigest())
+
     def add_value(self, sort: Sort, label: str, at: Syntax) -> None:
         if other := self.declarations.get(label):
             message = f"`{label}` is declared twice; the other is at {other.origin.span}."
@@ -189,15 +223,28 @@ class Names:
     def note(self, error: RulesError) -> None:
         self.problems += error.problems
         if isinstance(error, GiveUp) or len(self.problems) >= limits.PROBLEMS:
-            raise GiveUp(*self._taken_problems()) from None
+            raise self._refusal(GiveUp) from None
 
     def raise_problems(self) -> None:
         if self.problems:
-            raise RulesError(*self._taken_problems())
+            raise self._refusal(RulesError)
 
-    def _taken_problems(self) -> list[Problem]:
+    def _refusal(self, kind: type[RulesError]) -> RulesError:
         problems, self.problems = dict.fromkeys(self.problems), []
-        return sorted(problems, key=lambda p: (p.span.file, p.span.line, p.span.column))[: limits.PROBLEMS]
+        ordered = sorted(problems, key=lambda p: (p.span.file, p.span.line, p.span.column))
+        error = kind(*ordered[: limits.PROBLEMS])
+        error.files = self.sources.files
+        return error
+
+
+def label_of(word: Syntax) -> str:
+    """The name of a value, which may stand in quotes."""
+    label = " ".join(word.text.split())
+    if label in ("", "none") or len(label) > limits.NAME_LENGTH:
+        raise refusal(
+            word.span, "This cannot be a name.", f"Use 1 to {limits.NAME_LENGTH} characters, not `none`."
+        )
+    return label
 
 
 Resolver = Callable[[Names, str], Entity]

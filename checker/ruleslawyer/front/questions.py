@@ -16,18 +16,20 @@ from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Action, Game, Position, Question, Settings
 from ruleslawyer.model.parts import ASKED_SITE
+from ruleslawyer.model.spelling import Spellings
 from ruleslawyer.model.types import NUMBER, Type, Value
 
 
 def pinned(game: Game, settings: Mapping[str, object], span: Span) -> Game:
     """The game with parameters fixed, each named like `heroes` or `effect[rune]`."""
-    cells = {cell.name.replace(" ", ""): (n, cell) for n, cell in enumerate(game.parameter_cells)}
+    cells = [cell.name for cell in game.parameter_cells]
+    spelt = Spellings(cells if settings else ())
     pins = dict(game.pins)
     for name, given in settings.items():
-        if (found := cells.get("".join(name.split()))) is None:
-            mend = did_you_mean(name, cells, f"The parameters are: {', '.join(list(cells)[:30]) or 'none'}.")
+        if (number := spelt.place(name)) is None:
+            mend = did_you_mean(name, cells, f"The parameters are: {', '.join(cells[:30]) or 'none'}.")
             raise refusal(span, f"`{name}` is not an option, a reading or an unknown.", mend)
-        number, cell = found
+        cell = game.parameter_cells[number]
         text = str(given).lower() if given is None or isinstance(given, bool) else str(given).strip()
         value = labelled(cell.type, text, name, span)
         if pins.setdefault(number, value) != value:
@@ -51,6 +53,8 @@ def labelled(type_: Type, text: str, name: str, span: Span) -> Value:
     value: Value = None
     if text in type_.sort.labels:
         value = type_.typed(type_.sort.labels.index(text))
+    elif text != "none" and (place := Spellings(type_.sort.labels).place(text)) is not None:
+        value = type_.typed(place)
     elif type_.sort == NUMBER and text.removeprefix("-").isdecimal() and len(text) < 300:
         value = int(text)
     if not type_.holds(value) or (value is None and text != "none"):

@@ -6,12 +6,12 @@ from collections import Counter
 from dataclasses import replace
 
 from ruleslawyer.errors import RulesError, did_you_mean, refusal
-from ruleslawyer.front import functions, sets
+from ruleslawyer.front import functions, sets, values
 from ruleslawyer.front.cards import reads as card_reads
 from ruleslawyer.front.cards.places import KINDS as PLACES
 from ruleslawyer.front.demands import Demands
 from ruleslawyer.front.flows.flow import Flow
-from ruleslawyer.front.names import BoardTables, Die, Names, Table
+from ruleslawyer.front.names import BoardTables, Die, Names, Rows, Table
 from ruleslawyer.front.parser import Syntax
 from ruleslawyer.front.quoting import hazard
 from ruleslawyer.front.scope import STATUS, FaceCounts
@@ -62,6 +62,8 @@ def reference(typer: Demands, node: Syntax, suffix: Syntax | None, like: Sort | 
         return _faces(entity)
     if isinstance(entity, BoardTables):
         return sets.every(entity.board.type)
+    if isinstance(entity, Rows):
+        return sets.every(entity.type)
     return sets.every(entity) if isinstance(entity, Type) else entity
 
 
@@ -108,24 +110,25 @@ def _wins(typer: Demands, name: Syntax, arguments: Syntax) -> c.Expr:
 
 def _undeclared(typer: Demands, node: Syntax, like: Sort | None) -> c.Expr:
     name, sorts = node.word, typer.names.values.get(node.word, [])
-    if name in STATUS and typer.scope.in_question and typer.names.endings and like not in sorts:
+    if (
+        name in STATUS
+        and typer.scope.in_question
+        and typer.names.endings
+        and not (like and name in like.labels)
+    ):
         return _outcome(typer.names, STATUS[name])
-    if len(sorts) > 1 and like not in sorts:
-        message = f"`{name}` is a value of {' and of '.join(sort.name for sort in sorts)}."
-        raise refusal(node.span, message, f"Say which, as in `{sorts[0].name}.{name}`.")
-    if sorts:
-        sort = like if like and like in sorts else sorts[0]
-        typer.names.note_use(sort.name)
-        return build.constant(sort, sort.labels.index(name))
+    if (name != "bool" or sorts) and (value := values.spelt_as(typer.names, node, name, like)):
+        return value
     if name == "bool":
         return build.every(BOOL)
     if name in STATUS:
         raise refusal(node.span, f"`{name}` can be used only in questions.", "Write the condition itself.")
     known = [*typer.scope.locals, *typer.names.declarations, *typer.names.values, *functions.NAMES]
+    known += [*typer.names.row_names, *(like.labels if like else ())]
     known += ["true", "false", "none"]
     if typer.scope.in_question:
         known += STATUS
-    mend = did_you_mean(name, known, "Declare it, or mend the spelling.")
+    mend = did_you_mean(name, map(values.as_written, known), "Declare it, or mend the spelling.")
     raise refusal(node.span, f"`{name}` is not declared.", mend)
 
 
@@ -135,20 +138,28 @@ def _dotted(typer: Demands, node: Syntax, suffix: Syntax | None) -> c.Expr:
     if kind == "flow":
         typer.indices(node, suffix, ())
         return _of_flow(typer, node, member)
-    if kind not in ("enum", "reading", "board"):
-        owners = [d.name for d in typer.names.of_kind("enum", "reading", "board")]
-        mend = did_you_mean(owner, owners, "Only an enum, a reading or a board comes before a dot.")
+    if kind not in ("enum", "reading", "board", "table"):
+        owners = [d.name for d in typer.names.of_kind("enum", "reading", "board", "table")]
+        mend = did_you_mean(owner, owners, "Only an enum, a reading, a board or a table comes before a dot.")
         raise refusal(node.span, f"`{owner}` is no enum and no board.", mend)
     entity = typer.names.entity(owner, node.span)
-    columns = entity.columns if isinstance(entity, BoardTables) else {}
+    columns = entity.columns if isinstance(entity, BoardTables | Rows) else {}
     if isinstance(entity, BoardTables) and member == "distance":
         return functions.distance(typer, node, suffix, entity)
-    if member in columns:
-        return _lookup(typer, node, suffix, columns[member]())
-    sorts = [sort for sort in typer.names.values.get(member, []) if sort.name == owner]
+    sorts = [sort for sort in typer.names.sorts_of(member) if sort.name == owner]
+    is_row = suffix is None and bool(sorts) and sorts[0] in typer.names.row_names.get(member, ())
+    if member in columns and not is_row:
+        column = columns[member]()
+        if suffix is None and not column.type.is_set:
+            return sets.every(replace(column.type.required, name=node.written))
+        return _lookup(typer, node, suffix, column)
     if not sorts:
-        known = [*columns, *(v for v, its in typer.names.values.items() if Sort(owner) in its)]
+        labels = [x for sort in typer.names.named_sorts() if sort.name == owner for x in sort.labels]
+        labels = labels or [v for v, its in typer.names.values.items() if Sort(owner) in its]
+        known = list(map(values.as_written, [*columns, *labels]))
         mend = did_you_mean(member, known, f"It has: {', '.join(known[:20])}.")
+        if member == "links" and kind == "board":
+            mend = f"Declare `table Link = {owner}.links`, and use that."
         raise refusal(node.span, f"`{owner}` has no `{member}`.", mend)
     typer.indices(node, suffix, ())
     return build.constant(sorts[0], sorts[0].labels.index(member))

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
@@ -120,6 +121,12 @@ class Sources:
                             self._heading(inner),
                             self._severity(inner.part("severity")),
                         )
+
+    def note_file(self, path: Path) -> None:
+        """A data file, before it is read: one that is missing or faulty is still to be watched."""
+        with suppress(OSError, ValueError, RuntimeError):  # reading it says what is wrong with the name
+            if path.resolve() not in self.files:
+                self.files.append(path.resolve())
 
     def moves(self) -> Iterator[Declaration]:
         """The actions inside flows, each cited as if it stood by itself under the flow's heading."""

@@ -25,7 +25,10 @@ def explain(
     if first.kind == "NAME" and first.text not in keywords and first.text.lower() in keywords:
         mend = f"Write `{first.text.lower()}`."
         return Problem(source.span(first.line, first.column), "Keywords are not written in capitals.", mend)
-    return Problem(source.span(word.line, word.column), *_cause(word, first, expected, keywords))
+    message, mend = _cause(word, first, expected, keywords)
+    if word.kind == "NAME" and word.text[0].isupper() and chunk[place - 1].text[:1].isupper():
+        mend = f'{mend} A name with spaces goes in double quotes, as in "New York".'
+    return Problem(source.span(word.line, word.column), message, mend)
 
 
 def _cause(word: Word, first: Word, expected: set[str], keywords: Collection[str]) -> tuple[str, str]:

@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 import unicodedata
+from collections.abc import Mapping
 from math import inf
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from charset_normalizer import from_bytes
 from ruleslawyer import limits
 from ruleslawyer.errors import Span, refusal
 
-_EXPORT = "Save it as plain text, or as CSV if it is a board."
+_EXPORT = "Save it as plain text, or as .xlsx or CSV if it is a table or a board."
 _NOT_TEXT = {
     b"%PDF-": ("a PDF", "Copy its text into a plain text file, for instance with `pdftotext -layout`."),
     b"PK\x03\x04": ("a word processor's or a spreadsheet's own file, or an archive", _EXPORT),
@@ -32,7 +33,7 @@ def read_text(path: Path, asked_at: Span | None = None) -> str:
     `asked_at` is the line that names the file.
     """
     span = asked_at or Span(str(path))
-    data = _bytes(path, span, is_named_by_a_file=asked_at is not None)
+    data = _bytes(path, span, is_named_by_a_file=asked_at is not None, refused=_NOT_TEXT)
     encoding = encoding_of(data)
     if encoding in (None, "cp1252") and b"\0" not in data:
         _refuse_damaged_utf8(data, path, span)
@@ -73,7 +74,13 @@ def beside(folder: Path, name: str) -> Path:
     return decomposed if os.path.exists(decomposed) and not os.path.exists(folder / name) else folder / name
 
 
-def _bytes(path: Path, span: Span, is_named_by_a_file: bool) -> bytes:
+def read_workbook(path: Path, asked_at: Span) -> bytes:
+    return _bytes(path, asked_at, is_named_by_a_file=True, refused={})
+
+
+def _bytes(
+    path: Path, span: Span, is_named_by_a_file: bool, refused: Mapping[bytes, tuple[str, str]]
+) -> bytes:
     # A pipe or a device may never end, so only the user may name one.
     if os.path.isdir(path) or is_named_by_a_file and os.path.exists(path) and not os.path.isfile(path):
         raise refusal(span, f"{path} is a folder or a device, not a file.", "Name the file itself.")
@@ -83,7 +90,7 @@ def _bytes(path: Path, span: Span, is_named_by_a_file: bool) -> bytes:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise refusal(span, f"Cannot read {path.name}: {reason}.", "Check the name and the folder.") from None
-    for signature, (kind, mend) in _NOT_TEXT.items():
+    for signature, (kind, mend) in refused.items():
         if data.startswith(signature):
             raise refusal(span, f"{path.name} is {kind}, not plain text.", mend)
     if len(data) > limits.FILE_BYTES:

@@ -153,12 +153,16 @@ class Fold(_Typed):
 
 
 class Distance(_Typed):
-    """Steps between two spaces, entering only those that `passable` binds."""
+    """Steps between two spaces, entering only those that `passable` binds.
+
+    With a `cost`, it binds every link instead, and gives the least sum over links that are not CLOSED.
+    """
 
     board: Board
     start: Expr
     goal: Expr
     passable: Binder
+    cost: Expr | None = None
 
 
 class Call(_Typed):

@@ -29,6 +29,8 @@ def typical_work(nodes: Iterable[c.Node]) -> list[float]:
             return total
         if isinstance(node, c.For | c.Select):
             return rounds(node.among) * sum(parts)
+        if isinstance(node, c.Distance) and node.cost:
+            return rounds(node.passable.among) * sum(parts)
         if isinstance(node, c.While):
             return _TYPICAL_ROUNDS * sum(parts)
         if isinstance(node, c.Reorder):

@@ -37,9 +37,8 @@ class Fingerprints:
         hints = [origin.text for origin in game.origins.values() if origin.kind in ("hint", "assume")]
         actions = [] if check.kind != "stuck" else [action.routine.name for action in game.actions]
         texts = self._texts(game.needed_by([*own, *writers]) | set(actions))
-        return sha256(
-            repr([texts, hints, [(dict(board.neighbours), board.data) for board in game.boards]]).encode()
-        ).hexdigest()
+        boards = [board.edges for board in game.boards]
+        return sha256(repr([texts, hints, boards, game.data]).encode()).hexdigest()
 
     def _texts(self, names: Iterable[str]) -> list[str]:
         return [self.game.origins[name].text for name in sorted(names) if name in self.game.origins]

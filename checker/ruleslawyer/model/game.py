@@ -112,6 +112,7 @@ class Game:
     accepted: Mapping[str, str] = field(default_factory=dict)  # reasons, by finding number
     pins: Mapping[int, Value] = field(default_factory=dict)  # by parameter cell
     files: tuple[str, ...] = ()
+    data: tuple[str, ...] = ()  # a digest of each data file, to tell when one has changed
     remarks: tuple[str, ...] = ()  # on what was read but may not be what the author meant
     seats: Seats | None = None
     secrets: Mapping[Variable, int | None] = field(

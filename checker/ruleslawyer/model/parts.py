@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from heapq import heappop, heappush
 from itertools import product
 from math import prod
 from typing import Literal, NamedTuple
@@ -168,16 +169,72 @@ class Cell(NamedTuple):
         return f"{self.variable.name}[{labels}]" if self.key else self.variable.name
 
 
+CLOSED = -1  # the cost of a link that may not be taken
+
+
+class Edge(NamedTuple):
+    """A link of a board. Several may join the same spaces."""
+
+    start: int
+    end: int
+    is_one_way: bool = False
+
+    @property
+    def ways(self) -> list[tuple[int, int]]:
+        there, back = (self.start, self.end), (self.end, self.start)
+        return [there] if self.is_one_way or there == back else [there, back]
+
+
 @dataclass(frozen=True, eq=False)
 class Board:
-    """Spaces and their neighbours. `places` holds x and y for drawing, where they are known."""
+    """Spaces and their links. `places` holds x and y for drawing, where they are known."""
 
     name: str
     type: Type
-    neighbours: Mapping[int, tuple[int, ...]]
+    edges: tuple[Edge, ...]
     places: Mapping[int, tuple[float, float]]
     hexes: bool = False
-    data: str = ""  # all its columns as text, to tell when its file has changed
+
+    @cached_property
+    def has_arrows(self) -> bool:
+        return any(edge.is_one_way for edge in self.edges)
+
+    @cached_property
+    def leaving(self) -> dict[int, list[tuple[int, int]]]:
+        """For each space, the number and the far end of each link that leads to another."""
+        ways: dict[int, list[tuple[int, int]]] = {space: [] for space in self.type.members}
+        for number, edge in enumerate(self.edges):
+            for start, end in edge.ways if edge.start != edge.end else ():
+                ways[start].append((number, end))
+        return ways
+
+    @cached_property
+    def neighbours(self) -> dict[int, tuple[int, ...]]:
+        return {space: tuple(sorted({end for _, end in ways})) for space, ways in self.leaving.items()}
+
+    @cached_property
+    def sources(self) -> dict[int, list[int]]:
+        """The spaces of which each is a neighbour."""
+        sources: dict[int, list[int]] = {space: [] for space in self.neighbours}
+        for space, near in self.neighbours.items():
+            for other in near:
+                sources[other].append(space)
+        return sources
+
+    def cheapest(self, start: int, costs: Sequence[int]) -> dict[int, int]:
+        """Dijkstra's algorithm: the least cost of each space that can be reached."""
+        best, queue = dict[int, int](), [(0, start)]
+        while queue:
+            so_far, space = heappop(queue)
+            if space not in best:
+                best[space] = so_far
+                for number, end in self.leaving[space]:
+                    if costs[number] != CLOSED and end not in best:
+                        heappush(queue, (so_far + costs[number], end))
+        return best
+
+    def cost_between(self, start: int, goal: int, costs: Sequence[int]) -> Value:
+        return self.cheapest(start, costs).get(goal)
 
     @cached_property
     def all_distances(self) -> dict[tuple[int, ...], Value]:

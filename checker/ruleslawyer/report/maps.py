@@ -1,7 +1,7 @@
 """Where to draw each space of a game's boards."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import cos, dist, isqrt, pi, sin
 from statistics import StatisticsError, fmean, linear_regression, median
 
@@ -31,8 +31,14 @@ class Layer:
 
     @property
     def links(self) -> list[tuple[Point, Point]]:
-        pairs = ((a, b) for a, linked in self.board.neighbours.items() for b in linked if a < b)
-        return [] if self.size else [(self.places[a], self.places[b]) for a, b in pairs]
+        near, at = self.board.neighbours, self.places
+        lines = []
+        for a, b in ((a, b) for a, linked in near.items() for b in linked if not self.size):
+            if a not in near[b]:
+                lines += _arrow(at[a], at[b])
+            elif a < b:
+                lines.append((at[a], at[b]))
+        return lines
 
     def corners(self, space: int, inset: float = 0) -> str:
         (x, y), size = self.places[space], self.size - inset
@@ -73,6 +79,14 @@ def maps(rules: Rules) -> Iterator[Map]:
     for board in boards:
         places = board.places if len({*board.places.values()}) == len(board.neighbours) else _laid_out(board)
         yield Map((Layer(board, _spaced(places, _spacing(board))),))
+
+
+def _arrow(start: Point, end: Point) -> list[tuple[Point, Point]]:
+    """Its head lies part of the way along, where no space covers it."""
+    origin, along = complex(*start), complex(*end) - complex(*start)
+    head, back = origin + 0.6 * along, -along / (abs(along) or 1)
+    tip, *barbs = ((round(z.real), round(z.imag)) for z in (head + back * x for x in (0, 9 + 5j, 9 - 5j)))
+    return [(start, end), *((barb, tip) for barb in barbs)]
 
 
 def _scaled(places: Mapping[int, Point], factor: float) -> dict[int, Point]:
@@ -120,7 +134,8 @@ def _laid_out(board: Board) -> dict[int, Point]:
     spaces = list(board.neighbours)
     if not 1 < (count := len(spaces)) <= _MOST_RELAXED:
         return {space: divmod(n, isqrt(count))[::-1] for n, space in enumerate(spaces)}
-    rows = [board.distances(space, spaces) for space in spaces]
+    both_ways = replace(board, edges=tuple(edge._replace(is_one_way=False) for edge in board.edges))
+    rows = [both_ways.distances(space, spaces) for space in spaces]
     apart = 1 + max(max(row.values()) for row in rows)
     steps = [[row.get(space, apart) for space in spaces] for row in rows]
     # Distances to two far ends make a start that is already untangled.

@@ -137,7 +137,7 @@ class Evaluator:
             case c.Fold():
                 return self._fold(expr)
             case c.Distance():
-                return self._distance(expr)
+                return self._cheapest(expr, expr.cost) if expr.cost else self._distance(expr)
             case c.Status(endings=endings):
                 status = self.attempt(partial(self.call, endings, []))
                 return t.ite(status.passes, status.value, t.const(c.STOPPED))
@@ -371,7 +371,7 @@ class Evaluator:
 
     def _distance(self, expr: c.Distance) -> Term:
         start, goal, binder = self.value(expr.start), self.value(expr.goal), expr.passable
-        links = expr.board.neighbours
+        links = expr.board.sources
         passable = self.members(binder)
         key = (expr.board, start, *passable.items())
         if BLURRED in self.modes:
@@ -393,6 +393,30 @@ class Evaluator:
             )
             steps.append((t.or_(*arrived), t.const(number)))
         return t.first([*steps, (TRUE, v.encode(None, expr.type))])
+
+    def _cheapest(self, expr: c.Distance, cost: c.Expr) -> Term:
+        """The algorithm of Bellman and Ford. `far` stands for no way."""
+        board, start, goal = expr.board, self.value(expr.start), self.value(expr.goal)
+        costs = tuple(self.guarded(counts, cost) for counts in self.bindings([expr.passable]))
+        far = t.const(expr.type.high + 1)
+        key = (board, start, far, costs)
+        if BLURRED in self.modes:
+            return self.unknown((key, goal), v.codes(expr.type))
+        if key not in self._calls:
+            prices = [t.ite(t.lt(one, FALSE), far, t.narrow(one, 0, max(0, one.high))) for one in costs]
+            best = {space: t.ite(t.eq(start, t.const(space)), FALSE, far) for space in board.leaving}
+            for _ in range(len(best) - 1):
+                self.spend(8 * len(costs))
+                before = dict(best)
+                for space, ways in board.leaving.items():
+                    for link, end in ways:
+                        best[end] = t.least(best[end], t.add([best[space], prices[link]]))
+                if best == before:
+                    break
+            self._calls[key] = Evaluation(best, TRUE, {})
+        best = self._calls[key].value
+        total = t.first([(t.eq(goal, t.const(space)), best[space]) for space in best])
+        return t.ite(t.lt(total, far), t.narrow(total, 0, expr.type.high), v.encode(None, expr.type))
 
 
 def extreme(pairs: Sequence[tuple[Term, Term]], highest: bool) -> Term:

@@ -150,6 +150,10 @@ class ExpressionWriter:
                 return self._member(expr, cx)
             case c.Fold():
                 return self._unrolled(expr, cx) or self._fold(expr, cx)
+            case c.Distance(passable=binder) if expr.cost:
+                costs = self._fold(c.Fold(expr.type, "list", expr.cost, (binder,)), cx)
+                cheapest = self.held(expr.board.cost_between)
+                return f"{cheapest}({of(expr.start)}, {of(expr.goal)}, {costs})"
             case c.Distance(passable=binder):
                 passable = self._fold(c.Fold(expr.type, "list", binder.local, (binder,)), cx)
                 return f"distance({self.held(expr.board)}, {of(expr.start)}, {of(expr.goal)}, {passable})"

@@ -113,7 +113,7 @@ class ExpressionWriter(ModuleWriter):
             case c.Fold():
                 return self._fold(expr, cx)
             case c.Distance():
-                return self._distance(expr, cx)
+                return self._cheapest(expr, expr.cost, cx) if expr.cost else self._distance(expr, cx)
             case c.Call():
                 return self.call(expr.routine, [self.value(argument, cx) for argument in expr.arguments], cx)
             case c.Status():
@@ -435,6 +435,28 @@ class ExpressionWriter(ModuleWriter):
         )
         result = picked(self._is(steps, "<", 0), pushed(self.layout.none), pushed(steps), self.fresh)
         return f"{one} {other} {refresh} {first} {result}"
+
+    def _cheapest(self, expr: c.Distance, cost: c.Expr, cx: Context) -> Code:
+        if _is_wide(expr.type):
+            raise Unsupported
+        board, spaces, count = expr.board, expr.board.type.members, expr.board.type.size
+        (one, start), (other, goal) = (self.held(self.value(end, cx), cx) for end in (expr.start, expr.goal))
+        costs = self.reserve(8 * len(board.edges))
+
+        def price(inner: Context) -> str:
+            link = self.value(expr.passable.local, inner)
+            return text.store("q", costs, scaled(link, 8), self.value(cost, inner))
+
+        priced = self.bound([expr.passable], effects(cost).size, price, cx)
+        firsts, ways = [count + 1], list[int]()
+        for space in spaces:
+            ways += (x for link, end in board.leaving[space] for x in (link, board.type.place(end)))
+            firsts.append(count + 1 + len(ways))
+        tables = self.table("i", firsts + ways), count, costs, self.reserve(16 * count)
+        ends = self.place(start, spaces), self.place(goal, spaces)
+        first, total = self.held(self.helper(runtime.cheapest, *tables, *ends), cx)
+        result = picked(self._is(total, "<", 0), pushed(self.layout.none), pushed(total), self.fresh)
+        return f"{one} {other} {priced} {first} {result}"
 
     def jump_unless(self, test: Test, label: str) -> str:
         return jump_if(negated(test), label, self.fresh)

@@ -370,3 +370,30 @@ def distance(links: Ints, spaces: int, passable: Bytes, rows: Ints, start: int, 
                     queue[queued] = links[n]
                     queued += 1
     return row[goal]
+
+
+def cheapest(ways: Ints, spaces: int, costs: Longs, best: Longs, start: int, goal: int) -> int:
+    """Dijkstra's algorithm: the least cost between two places, or -1. A link that costs below 0 is closed.
+
+    `ways` begins with where each place's pairs of a link and its far end start in it.
+    """
+    settled = best.after(spaces)
+    for n in range(spaces):
+        best[n] = -1
+        settled[n] = 0
+    best[start] = 0
+    space = start
+    while space >= 0 and space != goal:
+        settled[space] = 1
+        way = ways[space]
+        while way < ways[space + 1]:
+            cost = costs[ways[way]]
+            end = ways[way + 1]
+            if cost >= 0 and (best[end] < 0 or best[space] + cost < best[end]):
+                best[end] = best[space] + cost
+            way += 2
+        space = -1
+        for n in range(spaces):
+            if not settled[n] and best[n] >= 0 and (space < 0 or best[n] < best[space]):
+                space = n
+    return best[goal]

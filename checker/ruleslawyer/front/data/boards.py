@@ -1,34 +1,59 @@
 """Boards: spaces with neighbours, places for drawing, and a table for every other column."""
 
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache, partial
-from math import isfinite, sqrt
+from math import isfinite
+from pathlib import Path
 from typing import Any
 
 from ruleslawyer import limits
 from ruleslawyer.errors import did_you_mean, refusal
-from ruleslawyer.front.board_files import read_sheet
-from ruleslawyer.front.board_links import Links, is_hex
-from ruleslawyer.front.board_rows import BoardRow, Sheet, is_id, listed
+from ruleslawyer.front.data.board_files import read_sheet
+from ruleslawyer.front.data.board_links import Links, hex_place, is_hex
+from ruleslawyer.front.data.board_rows import BoardRow, OtherForm, Sheet, listed
+from ruleslawyer.front.data.files import is_workbook
+from ruleslawyer.front.data.networks import network
 from ruleslawyer.front.expressions import Typer
-from ruleslawyer.front.names import BoardTables, Names, Table
+from ruleslawyer.front.names import BoardTables, Names, Table, label_of
 from ruleslawyer.front.parser import Syntax
 from ruleslawyer.front.scope import Scope
 from ruleslawyer.front.sources import Declaration
 from ruleslawyer.front.text import beside
 from ruleslawyer.model import code as c
-from ruleslawyer.model.parts import Board
+from ruleslawyer.model.parts import Board, Edge
 from ruleslawyer.model.types import NOTHING, NUMBER, TRUTH, Sort, Type, ascending, set_union, type_of
 
 
 def board(names: Names, declaration: Declaration) -> BoardTables:
     name, node = declaration.name, declaration.syntax.parts[1]
-    typer = Typer(Scope(names))
-    if name in names.board_files or node.kind == "STRING":
-        path = names.board_files.get(name) or beside(declaration.folder, node.text)
+    layout = declaration.syntax.part("layout")
+    if name not in names.board_files and node.kind != "STRING":
+        if layout:
+            raise refusal(layout.span, "Only a board from a file takes such a block.", "Remove it.")
+        typer = Typer(Scope(names))
+        rows = _written(typer, node) if node.kind == "table" else _grid(typer, node)
+        return _of_sheet(names, name, node, Sheet(rows))
+    path = names.board_files.get(name) or beside(declaration.folder, node.text)
+    if layout or is_workbook(path):
+        return _of_network(names, declaration, path)
+    names.sources.note_file(path)
+    try:
         sheet = read_sheet(path, node.span)
-        names.sources.files.append(path.resolve())
-    else:
-        sheet = Sheet(_written(typer, node) if node.kind == "table" else _grid(typer, node))
+    except OtherForm:
+        return _of_network(names, declaration, path)
+    names.note_data([row.cells for row in sheet.rows])
+    return _of_sheet(names, name, node, sheet)
+
+
+def _of_network(names: Names, declaration: Declaration, path: Path) -> BoardTables:
+    whole, columns, link_rows = network(names, declaration, path)
+    return replace(
+        _tables(names, whole, declaration.syntax.parts[1], columns, lambda: None), link_rows=link_rows
+    )
+
+
+def _of_sheet(names: Names, name: str, node: Syntax, sheet: Sheet) -> BoardTables:
     rows = sheet.rows
     type_, spaces = _spaces(names, name, node, rows)
     names.meter.step(node.span, 40 * len(rows))
@@ -39,11 +64,22 @@ def board(names: Names, declaration: Declaration) -> BoardTables:
     titles = dict.fromkeys(title for row in rows for title in row.cells if title != "id")
     columns = {title: cache(partial(_column, names, type_, spaces, title)) for title in titles}
     columns = {title.lower(): column for title, column in columns.items()} | columns
-    columns["neighbours"] = cache(partial(_neighbours, type_, links))
-    whole = Board(name, type_, links.neighbours, places, hexes, repr([row.cells for row in rows]))
+    edges = tuple(Edge(a, b) for a, near in links.neighbours.items() for b in near if a < b)
+    names.remarks += links.remarks()
+    return _tables(names, Board(name, type_, edges, places, hexes), node, columns, links.require)
+
+
+def _tables(
+    names: Names,
+    whole: Board,
+    node: Syntax,
+    columns: Mapping[str, Callable[[], Table]],
+    require_links: Callable[[], None],
+) -> BoardTables:
+    columns = {**columns, "neighbours": cache(partial(_neighbours, whole, require_links))}
     distances = cache(partial(_distances, names, whole, node))
     distances_at = cache(partial(_distances_at, names, whole, node))
-    return BoardTables(whole, columns, distances, distances_at, links.require, tuple(links.remarks()))
+    return BoardTables(whole, columns, distances, distances_at, require_links)
 
 
 def _members_used(names: Names, name: str) -> set[str]:
@@ -52,10 +88,10 @@ def _members_used(names: Names, name: str) -> set[str]:
     return {node.parts[-1].text for node in nodes if node.kind == "reference" and node.parts[0].text == name}
 
 
-def _neighbours(type_: Type, links: Links) -> Table:
-    links.require()
-    sets = Type(type_.sort, type_.members, is_set=True, name=type_.name)
-    return Table((type_,), sets, {(space,): near for space, near in links.neighbours.items()})
+def _neighbours(board: Board, require_links: Callable[[], None]) -> Table:
+    require_links()
+    sets = replace(board.type, is_set=True)
+    return Table((board.type,), sets, {(space,): near for space, near in board.neighbours.items()})
 
 
 def _distances_at(names: Names, board: Board, node: Syntax, end: int) -> Table:
@@ -76,6 +112,8 @@ def _distances(names: Names, board: Board, node: Syntax) -> Table:
 
 def _written(typer: Typer, node: Syntax) -> list[BoardRow]:
     def space(part: Syntax) -> Any:
+        if part.kind == "STRING":
+            return label_of(part)
         is_name = part.kind == "reference" and not typer.names.kind(part.word)
         return part.word if is_name else _fixed_number(typer, part)
 
@@ -128,7 +166,7 @@ def _spaces(names: Names, name: str, node: Syntax, rows: list[BoardRow]) -> tupl
     ids: dict[Any, BoardRow] = {}
     for row in rows:
         one = row.cells.get("id")
-        if not is_id(one) or type(one) is not type(rows[0].cells["id"]):
+        if type(one) not in (int, str) or type(one) is not type(rows[0].cells["id"]):
             raise refusal(
                 row.span, "This space has no usable `id`.", "Give every space a number, or every one a name."
             )
@@ -142,7 +180,7 @@ def _spaces(names: Names, name: str, node: Syntax, rows: list[BoardRow]) -> tupl
 def _place(row: BoardRow, hexes: bool) -> tuple[float, float] | None:
     x, y = row.cells.get("x"), row.cells.get("y")
     if hexes:
-        x, y = sqrt(3) * (row.cells["q"] + row.cells["r"] / 2), 1.5 * row.cells["r"]
+        return hex_place(row.cells["q"], row.cells["r"])
     if isinstance(x, int | float) and isinstance(y, int | float) and isfinite(x + y):
         return float(x), float(y)
     if x is None or y is None:
@@ -189,7 +227,7 @@ def _refuse_lost_cells(names: Names, rows: list[BoardRow], title: str, sort: Sor
 
 def _sorts(names: Names, item: Any) -> list[Sort]:
     if isinstance(item, str):
-        return names.values.get(item, [])
+        return names.sorts_of(item)
     if isinstance(item, bool):
         return [TRUTH]
     return [NUMBER] if isinstance(item, int) else []

@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from math import sqrt
 from typing import Any
 
 from ruleslawyer.errors import Problem, RulesError, refusal
-from ruleslawyer.front.board_rows import NESTED, OWN_COLUMNS, BoardRow, Sheet, listed, remark, suggests_links
+from ruleslawyer.front.data.board_rows import NESTED, OWN_COLUMNS, BoardRow, Sheet, listed, remark
+from ruleslawyer.front.data.cells import suggests_links
 
-_HEX_STEPS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, -1), (-1, 1))
+HEX_STEPS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, -1), (-1, 1))
 _NAMED_IN_A_REMARK = 5
-_RENAME = "Give links as `neighbours` of each space. If these are no links, remove them."
+_RENAME = (
+    'Add a colon to the `board` line, and below it `neighbours = "…"`, or `from = "…"` and `to = "…"`. '
+    "If these are no links, remove them."
+)
 
 
 class Links:
@@ -56,7 +61,7 @@ class Links:
         ends = [(a, b) for a, others in self._given.items() for b in sorted(others)]
         lone = [(a, b) for a, b in ends if a not in self._given[b]]
         if lone and len(ends) - len(lone) >= 2 * len(lone):
-            which = _some([f"{self._id(a)} lists {self._id(b)}" for a, b in lone])
+            which = some([f"{self._id(a)} lists {self._id(b)}" for a, b in lone])
             yield (
                 f"On the board `{self._name}`, {which}, but not the other way round, "
                 "though the other links are listed from both ends. Every link works both ways."
@@ -64,7 +69,7 @@ class Links:
         silent = [s for s, row in self._spaces.items() if "neighbours" not in row.cells]
         cut_off = [self._id(space) for space in silent if not self.neighbours[space]]
         if cut_off and self._are_listed and not self._are_none:
-            yield f"On the board `{self._name}`, no `neighbours` and no links are given for {_some(cut_off)}."
+            yield f"On the board `{self._name}`, no `neighbours` and no links are given for {some(cut_off)}."
 
     def _id(self, space: int) -> str:
         return str(self._spaces[space].cells["id"])
@@ -86,7 +91,7 @@ class Links:
                 message = f"This space has the same `q` and `r` as {self._id(at[place])}."
                 raise refusal(self._spaces[space].span, message, "Move one, or list the `neighbours`.")
         return {
-            space: {at[q + dq, r + dr] for dq, dr in _HEX_STEPS if (q + dq, r + dr) in at}
+            space: {at[q + dq, r + dr] for dq, dr in HEX_STEPS if (q + dq, r + dr) in at}
             for space, (q, r) in places.items()
         }
 
@@ -155,6 +160,10 @@ def is_hex(row: BoardRow) -> bool:
     return all(type(row.cells.get(axis)) is int for axis in "qr")
 
 
-def _some(items: list[str]) -> str:
+def hex_place(q: int, r: int) -> tuple[float, float]:
+    return sqrt(3) * (q + r / 2), 1.5 * r
+
+
+def some(items: list[str]) -> str:
     rest = len(items) - _NAMED_IN_A_REMARK
     return ", ".join(items[:_NAMED_IN_A_REMARK]) + (f" and {rest} more" if rest > 0 else "")

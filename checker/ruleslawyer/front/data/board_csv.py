@@ -1,42 +1,34 @@
 """A board's spaces from CSV. Each line and cell is read, refused or remarked on, unless it is prose."""
 
-import csv
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 from ruleslawyer import limits
-from ruleslawyer.errors import RulesError, Span, refusal
-from ruleslawyer.front.board_rows import (
+from ruleslawyer.errors import Span, refusal
+from ruleslawyer.front.data.board_rows import (
     OWN_COLUMNS,
-    THOUSANDS,
     BoardRow,
+    OtherForm,
     Sheet,
     is_id,
     listed,
-    number,
     remark,
+    require_plain_ids,
     title_of,
     titles_of,
 )
+from ruleslawyer.front.data.cells import THOUSANDS, number
+from ruleslawyer.front.data.csv_records import (
+    SEPARATORS,
+    TITLE_LINES,
+    Record,
+    check_quotes,
+    open_quote,
+    read_record,
+)
 
-_SEPARATORS = ",;\t|"
-_TITLE_LINES = 50  # that may stand above the header
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 _LIST = "Put a list in one cell, with spaces between its members."
-
-
-@dataclass(frozen=True, slots=True)
-class _Record:
-    line: int
-    last_line: int  # a quoted cell may hold line ends
-    cells: list[str]
-    is_closed: bool
-
-    @property
-    def has_hash(self) -> bool:
-        return self.cells[0].startswith("#")
 
 
 def from_csv(file: str, text: str) -> Sheet:
@@ -59,6 +51,7 @@ class _Reader:
         self.known = self.ids | {one for r in self.records if is_id(one := self._get(r.cells, "id"))}
 
     def sheet(self) -> Sheet:
+        require_plain_ids([self._get(record.cells, "id") for record in self.plain])
         self._check_quotes(self.header)
         self._check_title_lines()
         rows = []
@@ -72,7 +65,7 @@ class _Reader:
         self._check_slips()
         return Sheet(rows, tuple(self.remarks.values()))
 
-    def _records(self) -> Iterator[_Record]:
+    def _records(self) -> Iterator[Record]:
         """Those that are not empty, until they are past the limit on spaces."""
         lines = (f"{line}\n" for line in self.lines[self.above :])
         last, header, rows, spaces = self.above, None, 0, 0
@@ -81,15 +74,9 @@ class _Reader:
             has_hash = header is not None and line.lstrip(" ").startswith("#")
             if not line.strip(f"{self.separator} \n") or has_hash and self.separator not in line:
                 continue
-            # A quote in a comment opens nothing. Only a quote that is never closed reaches the added line.
-            more = chain([line], () if has_hash else lines, added := iter([""]))
-            reader = csv.reader(more, delimiter=self.separator, skipinitialspace=True)
-            try:
-                cells = next(reader)
-            except csv.Error as error:
-                raise refusal(self._span(first), f"This is not CSV: {error}.", "Check the quotes.") from None
-            last = first if has_hash else first + reader.line_num - 1
-            record = _Record(first, last, cells, is_closed=next(added, None) is not None)
+            # A quote in a comment opens nothing.
+            record = read_record(self._span(first), line, () if has_hash else lines, self.separator)
+            last, cells = record.last_line, record.cells
             if "".join(cells).strip() or not record.is_closed:
                 if (rows := rows + 1) > limits.CSV_ROWS:
                     raise refusal(self._span(first), f"This row is past the limit of {limits.CSV_ROWS:,}.")
@@ -136,23 +123,15 @@ class _Reader:
             if int in self.id_kinds or len(list(filter(None, cells))) > 1:
                 self._remark(line, "A line above the header is taken as a title, though it may be a space.")
 
-    def _check_quotes(self, record: _Record) -> None:
-        if not record.is_closed:
-            raise self._open_quote(record, "is never closed")
-        if record.last_line > record.line:
+    def _check_quotes(self, record: Record) -> None:
+        span = self._span(record.line)
+        if record.is_closed and record.last_line > record.line:
             for line in range(record.line, record.last_line + 1):
                 if self._is_new_space(self._split(line)):
-                    raise self._open_quote(record, f"takes in the space on line {line}")
-            try:
-                lines = self.lines[record.line - 1 : record.last_line]
-                next(csv.reader(map(str.rstrip, lines), delimiter=self.separator, strict=True))
-            except csv.Error:
-                raise self._open_quote(record, f"runs on to line {record.last_line}") from None
+                    raise open_quote(span, f"takes in the space on line {line}")
+        check_quotes(span, record, self.lines, self.separator)
 
-    def _open_quote(self, record: _Record, fault: str) -> RulesError:
-        return refusal(self._span(record.line), f"A quote in this row {fault}.", "Close it, or remove it.")
-
-    def _is_comment(self, record: _Record) -> bool:
+    def _is_comment(self, record: Record) -> bool:
         """A `#` may also begin a name or a colour in the first column."""
         if not record.has_hash:
             return False
@@ -177,7 +156,7 @@ class _Reader:
             self._remark(record.line, "A row that starts with `#` is left out as a comment.")
         return True
 
-    def _is_header(self, record: _Record) -> bool:
+    def _is_header(self, record: Record) -> bool:
         """A printed or joined sheet repeats its header. `ID` may also be a space."""
         titles, named = set(map(title_of, record.cells)), self.places.keys()
         if "id" not in titles:
@@ -194,7 +173,7 @@ class _Reader:
             )
         return False
 
-    def _check_width(self, record: _Record) -> None:
+    def _check_width(self, record: Record) -> None:
         if "".join(record.cells[len(self.titles) :]).strip():
             raise refusal(self._span(record.line), "This row has more cells than the header.", _LIST)
         if len(record.cells) < self.width:
@@ -212,13 +191,13 @@ class _Reader:
         if slipped and regular:
             self._remark(slipped[0].line, "A row is longer than the header. Its cells may have slipped.")
 
-    def _is_long(self, record: _Record) -> bool:
+    def _is_long(self, record: Record) -> bool:
         return len(record.cells) > len(self.titles) or any(map(str.strip, record.cells[self.width :]))
 
-    def _holds_space(self, record: _Record, title: str) -> bool:
+    def _holds_space(self, record: Record, title: str) -> bool:
         return is_id(one := self._get(record.cells, title)) and one in self.known
 
-    def _row(self, record: _Record) -> BoardRow:
+    def _row(self, record: Record) -> BoardRow:
         cells: dict[str, Any] = {}
         unnamed: dict[str, list[Any]] = {}
         left = ""
@@ -244,13 +223,12 @@ def _header(file: str, lines: list[str]) -> tuple[int, str]:
     """How many lines stand above the header, and the sign between its cells."""
     found = [
         (above, separator)
-        for above, line in enumerate(lines[:_TITLE_LINES])
-        for separator in sorted(_SEPARATORS, key=line.count, reverse=True)
+        for above, line in enumerate(lines[:TITLE_LINES])
+        for separator in sorted(SEPARATORS, key=line.count, reverse=True)
         if "id" in (cell.strip(' "').lower() for cell in line.split(separator))
     ]
     if not found:
-        mend = "Put a row of column names, such as `id,neighbours`, above the spaces."
-        raise refusal(Span(file, 1, 1, lines[0]), "No row names an `id` column.", mend)
+        raise OtherForm
     # A comment may list the columns, but a header may also start with `#`.
     start = next((n for n, line in enumerate(lines) if n > found[0][0] and line.strip()[:1] not in "#"), 0)
     is_comment = lines[found[0][0]].startswith("# ")

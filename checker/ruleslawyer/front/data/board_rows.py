@@ -1,6 +1,5 @@
-"""What a board file holds, whichever its format."""
+"""What a file that lists spaces by `id` holds, whichever its format."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -10,9 +9,11 @@ from typing import Any
 from ruleslawyer.errors import Span, did_you_mean, refusal
 
 OWN_COLUMNS = {name: name for name in ("id", "neighbours", "x", "y", "q", "r")} | {"neighbors": "neighbours"}
-THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}([.,][0-9]{3})+")
 NESTED = "(nested data)"
-_NUMBER = re.compile(r"[-+]?[0-9]{0,18}\.?[0-9]{1,20}([eE][-+]?[0-9]{1,2})?")
+
+
+class OtherForm(Exception):
+    """The file is no list of spaces with a number or one word for an `id`."""
 
 
 @dataclass(frozen=True)
@@ -49,22 +50,15 @@ def titles_of(written: Iterable[str], span: Span) -> list[str]:
     return titles
 
 
-def suggests_links(title: str) -> bool:
-    stems = "neig|nbr|adj|link|connect|edge|exit|border|route|road|path|nachbar|voisin|vecin"
-    return re.search(rf"(?<![a-z])({stems})", title.lower()) is not None
-
-
-def number(text: str) -> int | float | str:
-    """A spreadsheet may write 3 as 3.0."""
-    if not _NUMBER.fullmatch(text):
-        return text
-    if text.lstrip("+-").isdigit():
-        return int(text)
-    return int(value) if (value := float(text)).is_integer() else value
-
-
 def is_id(cell: Any) -> bool:
     return type(cell) is int or isinstance(cell, str) and cell.isidentifier()
+
+
+def require_plain_ids(ids: list[Any]) -> None:
+    """A stray word among numbers is a slip, and no sign of another form."""
+    has_long_names = any(isinstance(one, str | list) and not is_id(one) for one in ids)
+    if has_long_names and 2 * sum(type(one) is int for one in ids) < len(ids):
+        raise OtherForm
 
 
 def listed(cell: Any) -> list[Any]:

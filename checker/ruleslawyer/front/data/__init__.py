@@ -1,0 +1,1 @@
+"""Tables and boards from data files."""
