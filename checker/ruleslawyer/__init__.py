@@ -2,11 +2,30 @@
 
 TYPE_CHECKING = False  # nothing is imported here, since a command cannot catch Ctrl-C yet
 if TYPE_CHECKING:
-    from ruleslawyer.api import Rules, ask, check, load
+    from ruleslawyer.api import Rules, ask, check, load, simulate
     from ruleslawyer.errors import RulesError
     from ruleslawyer.results import Answer, Finding, Result
+    from ruleslawyer.simulation.figures import Simulation
 
-__all__ = ["Answer", "Finding", "Result", "Rules", "RulesError", "ask", "check", "load"]
+__all__ = [
+    "Answer",
+    "Finding",
+    "Result",
+    "Rules",
+    "RulesError",
+    "Simulation",
+    "ask",
+    "check",
+    "load",
+    "simulate",
+]
+_HOMES = {
+    "RulesError": "errors",
+    "Answer": "results",
+    "Finding": "results",
+    "Result": "results",
+    "Simulation": "simulation.figures",
+}
 
 
 def __getattr__(name: str) -> object:
@@ -15,7 +34,4 @@ def __getattr__(name: str) -> object:
 
     if name not in __all__:
         raise AttributeError(f"module 'ruleslawyer' has no attribute {name!r}")
-    home = {"RulesError": "errors", "Answer": "results", "Finding": "results", "Result": "results"}.get(
-        name, "api"
-    )
-    return getattr(import_module(f"ruleslawyer.{home}"), name)
+    return getattr(import_module(f"ruleslawyer.{_HOMES.get(name, 'api')}"), name)

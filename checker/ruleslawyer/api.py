@@ -1,4 +1,4 @@
-"""The library's three verbs. They return data, and never print or exit."""
+"""The library's verbs. They return data, and never print or exit."""
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -15,6 +15,8 @@ from ruleslawyer.front.names import Names
 from ruleslawyer.model.game import Game, Question
 from ruleslawyer.results import Answer, Result
 from ruleslawyer.schedule.effort import LEVELS, Effort, Listener, scale_for
+from ruleslawyer.simulation import plan as planning
+from ruleslawyer.simulation.figures import Simulation
 from ruleslawyer.stack import deep_stack
 
 Progress = Callable[[str], None]
@@ -51,7 +53,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Rules:
-    """A loaded game, to pass to `check` and `ask`. Only `title` and `questions` are for callers to read."""
+    """A loaded game, to pass to the other verbs. Only `title` and `questions` are for callers to read."""
 
     game: Game = field(repr=False)
     names: Names = field(repr=False)
@@ -142,6 +144,33 @@ def ask(
     """Answers a question, or the saved one of that name. With `given`, play starts from such positions."""
     rules = fitting(rules, lambda edition: typed(edition, question, given))
     return asking.ask(typed(rules, question, given), _effort(timeout, progress, effort), seed)
+
+
+def simulate(
+    rules: Rules,
+    *,
+    players: str | Mapping[object, str] = planning.USUAL_PLAYER,
+    plays: int | None = None,
+    seed: int = 0,
+    playouts: int = planning.USUAL_PLAYOUTS,
+    max_moves: int = planning.USUAL_MOVES,
+    teams: Mapping[str, str] | None = None,
+    score: str | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+    effort: str | None = None,
+) -> Simulation:
+    """Plays the game many times, and counts who wins, how long it takes and which faults come up.
+
+    `players` is "random", "greedy" or "mcts", for all seats or by seat. A team is a list of seats, such as
+    "1, 3", or a condition on the last position. `score` is what players go by, with `me` for their seat.
+    """
+    from ruleslawyer.simulation import run  # it loads wasmtime
+
+    wishes = players, plays, seed, playouts, max_moves, teams, score
+    return run.simulate(
+        planning.planned(rules.game, rules.names, *wishes), _effort(timeout, progress, effort)
+    )
 
 
 class _Teller(Listener):

@@ -27,7 +27,7 @@ from ruleslawyer.search.sampling import LONGEST_PLAY, Sampler
 _SAMPLING_WORK = 400_000
 _AIMING = 0.06  # of work
 _FEWEST_PLAYS, _MOST_PLAYS = 20, 100_000
-_Z95 = 1.959964
+Z95 = 1.959964
 _POLICY = (
     "Each open move is tried once with dice of its own, and the one that comes nearest to the goal is "
     f"made with fresh dice. Choices within a move are random, and a play is given up after "
@@ -58,14 +58,14 @@ def estimate(bench: Bench, goal: c.Expr, case: Case, effort: float) -> Estimate 
             )
         hits, plays = sampler.hits, sampler.plays
         return Estimate(
-            hits / plays, *_wilson(hits, plays), plays, _POLICY, named_settings(bench.game, world.settings)
+            hits / plays, *wilson(hits, plays), plays, _POLICY, named_settings(bench.game, world.settings)
         )
     return None
 
 
-def _wilson(hits: int, plays: int) -> tuple[float, float]:
-    middle = (hits + _Z95**2 / 2) / (plays + _Z95**2)
-    half = _Z95 * sqrt(hits * (plays - hits) / plays + _Z95**2 / 4) / (plays + _Z95**2)
+def wilson(hits: int, plays: int) -> tuple[float, float]:
+    middle = (hits + Z95**2 / 2) / (plays + Z95**2)
+    half = Z95 * sqrt(hits * (plays - hits) / plays + Z95**2 / 4) / (plays + Z95**2)
     return max(0.0, middle - half), min(1.0, middle + half)
 
 

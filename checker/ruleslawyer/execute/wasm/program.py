@@ -49,11 +49,13 @@ class Addition:
 class Program:
     """`asked` are expressions that additions will be made of. `checks` has the number of each mark."""
 
+    writer_type = MoveWriter
+
     def __init__(self, game: Game, asked: Sequence[c.Expr] = ()) -> None:
         self.game, self.layout = game, Layout(game, asked)
         self.marks = runtime.here.address + self.layout.size + 8 * _MOST_SAVED
         room = FIRST_PARAMETER + len(game.parameter_cells) + 4 * len(game.sites) + len(game.checks) + 8
-        self._writer = writer = MoveWriter(self.layout, self.marks, self.marks, is_game=True)
+        self._writer = writer = self.writer_type(self.layout, self.marks, self.marks, is_game=True)
         writer.reserve(room)
         moves = writer.reserve(8 * self.layout.most_moves + 8)
         self._looking(moves)

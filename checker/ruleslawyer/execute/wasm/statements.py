@@ -20,7 +20,7 @@ from ruleslawyer.model.parts import Check
 _INLINED_SIZE = 14  # nodes
 _REMEMBERED_WORK = 30  # nodes that a call must cost, for its result to be kept
 _MOST_REMEMBERED = 1 << 16  # results of one routine
-_MOST_CLASHING = 62  # rules whose clashes are told apart by one bit each
+MOST_CLASHING = 62  # rules whose clashes are told apart by one bit each
 
 
 class StatementWriter(ExpressionWriter):
@@ -185,7 +185,7 @@ class StatementWriter(ExpressionWriter):
         if node.kind != "contradiction" or not self.is_game:
             return self.halt(mark, cx)
         rules: Code = 0
-        if len(node.flags) <= _MOST_CLASHING:
+        if len(node.flags) <= MOST_CLASHING:
             for place, flag in enumerate(node.flags):
                 rules = added(rules, scaled(self.value(flag, cx), 1 << place))
         return f"{self.helper(runtime.clash, mark, rules)} {self.halt(0, cx)}"

@@ -1,0 +1,1 @@
+"""Whole plays by random, greedy and searching players, and the figures that they give."""
