@@ -9,8 +9,9 @@ from math import ceil
 
 from ruleslawyer.analysis.ledger import Ledger
 from ruleslawyer.analysis.memory import Memory
-from ruleslawyer.analysis.verdicts import Found, Learnt, Stored, Verdict
+from ruleslawyer.analysis.verdicts import Found, Learnt, Never, Stored, Verdict
 from ruleslawyer.bench import Bench
+from ruleslawyer.explain import reasons
 from ruleslawyer.ir.layout import Unsupported
 from ruleslawyer.model.game import Question
 from ruleslawyer.model.parts import SOFTLOCK, UNWINNABLE, Check
@@ -62,6 +63,8 @@ class Agenda:
             self.memory.used.update(news.answers)
         else:
             self.ledger.record(news)
+        if self.learnt.is_bounded and SOFTLOCK in self.ledger.open and self.ledger.always_goes_on:
+            self.ledger.record(Never(SOFTLOCK, reasons.EVERY_PLAY_ENDS))
         if isinstance(news, Found) and news.is_rough and (check := news.check) not in self._polishing:
             self._polishing.add(check)
             self.add(

@@ -11,6 +11,7 @@ from ruleslawyer.analysis.verdicts import Found, Tried
 from ruleslawyer.explain import citations, endings, narration, reasons
 from ruleslawyer.model.game import Game, Question
 from ruleslawyer.model.parts import Check
+from ruleslawyer.model.sightings import without_sightings
 from ruleslawyer.results import Result
 from ruleslawyer.schedule.effort import Effort
 from ruleslawyer.stack import deep_stack
@@ -25,6 +26,7 @@ def check(
     heard: Callable[[News], None] = lambda _: None,
 ) -> Result:
     """`heard` is told of each verdict and answer at once, and may end the run as Ctrl-C does."""
+    game = without_sightings(game)
     ledger, told = Ledger(game, list(filter(only, game.checks))), set[Check]()
     memory = Memory(game, effort, is_used=effort.uses_cache and only is None)
 

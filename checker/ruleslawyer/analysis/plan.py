@@ -34,6 +34,7 @@ class Plan(Agenda):
         if self.memory.is_warm:  # what is left after the old proofs is what the edit has touched
             start += proved + self._proving(30, self._cleared_before, proved)
         done, hunts, self._locks = start + proved, Tasks(), Tasks()
+        self._bounded = self._bounding(20, start)
         if "search" in engines:
             done += self._searching(start, screened, proved)
             hunts = [] if self._is_led else self._hunting(50, 4, 0.4, self.wanted, done, 4)
@@ -146,7 +147,19 @@ class Plan(Agenda):
             )
 
         facts = self.add(41, "proving facts", 4 * self.scale, infer, after, self.wanted)
+        if self.game.seats:
+            return [facts, *self._bounding(41, [facts])]
         return [facts, self.add(41, "proving facts", 1, unlocked, [facts], self._seeks_locks)]
+
+    def _bounding(self, rank: float, after: Tasks) -> Tasks:
+        def make() -> Job[News]:
+            return job("proofs.bound_plays", self.learnt.facts, self.scale)
+
+        def is_needed() -> bool:
+            return SOFTLOCK in self.ledger.open and not self.learnt.is_bounded
+
+        is_on = self.game.seats and "z3" in self.engines
+        return [self.add(rank, "proving that play ends", 1, make, after, is_needed)] if is_on else []
 
     def _proving(
         self, rank: float, checks: Callable[[], list[Check]], after: Tasks, most: int | None = None
@@ -183,7 +196,7 @@ class Plan(Agenda):
             42 if is_led else 37, 2, 0.3, self.faults, walked + (proved if is_led else screened), 6
         )
         tasks = self._hunting(43 if is_led else 38, 2, 0.2, self.unfired, tasks, 10)
-        self._locking(wins if is_led else list(tasks))
+        self._locking((wins if is_led else tasks) + self._bounded)
         inferred = self._inferring(proved + (walked if is_led else tasks)) if "z3" in self.engines else []
         return [*inferred, self._walking(39, 4, tasks, lambda: self.wanted() if self.learnt.reached else [])]
 
@@ -243,8 +256,8 @@ class Plan(Agenda):
         return None if self.game.seats else self.ledger.found.get(UNWINNABLE)
 
     def _seeks_locks(self, picks_settings: bool = False) -> bool:
-        may_be_won = picks_settings or not self._hopeless
-        return self.wants(SOFTLOCK) and may_be_won and {"search", "z3"} <= set(self.engines)
+        may_lock = (picks_settings or not self._hopeless) and not self.learnt.is_bounded
+        return self.wants(SOFTLOCK) and may_lock and {"search", "z3"} <= set(self.engines)
 
     def _locking(self, after: Tasks) -> None:
         """Soft-locks that no hint names: in more rounds while wins or new locks give leads."""

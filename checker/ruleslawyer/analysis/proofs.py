@@ -99,7 +99,17 @@ def always_won(facts: Sequence[t.Term], effort: float, bench: Bench) -> Iterator
     with suppress(Unknown, TooLarge):
         may_lose = prover.model(Step(LOOK), t.eq(system.status, lost), t.not_(t.eq(system.cells[0], lost)))
         if not may_lose and termination.plays_are_bounded(prover):
-            yield Never(SOFTLOCK, reasons.EVERY_PLAY_ENDS if game.seats else reasons.EVERY_PLAY_WINS)
+            yield Never(SOFTLOCK, reasons.EVERY_PLAY_WINS)
+
+
+def bound_plays(facts: Sequence[t.Term], effort: float, bench: Bench) -> Iterator[Verdict | Learnt]:
+    """With seats any ending will do, so a game whose plays are bounded can be locked only by a fault."""
+    prover = Prover(bench.system(effort), effort, facts, store=bench.answers)
+    prover.allow(2)
+    with suppress(Unknown, TooLarge):
+        if termination.plays_are_bounded(prover):
+            yield Tried(SOFTLOCK, "proof", reasons.ENDS_OR_STOPS)
+            yield Learnt(is_bounded=True)
 
 
 def _met(check: Check, known: Iterable[Check]) -> list[Check]:

@@ -64,10 +64,12 @@ class Learnt:
     visits: tuple[tuple[int, Trace], ...] = ()  # each with the place of its hint among the game's
     facts: tuple[Term, ...] = ()
     reached: tuple[Trace, ...] = ()  # to wherever else a search has got
+    is_bounded: bool = False  # it is proved that no play goes on for ever
 
     def __add__(self, more: "Learnt") -> "Learnt":
         facts = tuple(dict.fromkeys(self.facts + more.facts))
-        return Learnt(self.wins + more.wins, self.visits + more.visits, facts, self.reached + more.reached)
+        reached, is_bounded = self.reached + more.reached, self.is_bounded or more.is_bounded
+        return Learnt(self.wins + more.wins, self.visits + more.visits, facts, reached, is_bounded)
 
     @property
     def traces(self) -> list[Trace]:

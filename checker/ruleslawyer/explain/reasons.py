@@ -40,6 +40,9 @@ SOMETIMES_WON = "A win was played under some settings, not under all."
 EACH_SEAT_WON = "A win was played for each seat, under every setting in which it takes part."
 NOT_EACH_SEAT_WON = "A win was not played for each seat under every setting."
 EVERY_PLAY_ENDS = "Every play comes to an ending, as Z3 has proved."
+ENDS_OR_STOPS = (
+    "No play goes on for ever, as Z3 has proved. This is cleared with the last fault that could stop a play."
+)
 NO_END_BEFORE = "No ending has been found for this set-up, so the game may have been endless before."
 NEVER_WON = "A win was played under no setting."
 NO_WIN_BEFORE = "No win has been found for this set-up, so the game may have been beyond winning before."

@@ -5,10 +5,11 @@ from graphlib import CycleError, TopologicalSorter
 
 from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.code import CAPPED
-from ruleslawyer.prove.prover import Prover
+from ruleslawyer.prove.prover import Prover, after
 from ruleslawyer.symbolic import terms as t
+from ruleslawyer.symbolic import values as v
 from ruleslawyer.symbolic.statements import Round
-from ruleslawyer.symbolic.steps import LOOK, Step
+from ruleslawyer.symbolic.steps import LOOK, Step, System
 from ruleslawyer.symbolic.terms import Term
 
 _MOST_MEASURES = 40
@@ -106,28 +107,59 @@ def _always_possible(prover: Prover, step: Step, round_: Round, wanted: Term) ->
 
 
 def plays_are_bounded(prover: Prover) -> bool:
-    """No play goes on for ever: each action moves some count one way, and those left never move it back."""
-    system = prover.system
-    steps = [step for step in map(system.step, system.numbers) if prover.model(step, step.happens)]
-    tables = [system.cells[state.offset : state.cells.stop] for state in system.game.states]
-    measures = [*tables, *([cell] for table in tables if 1 < len(table) <= _MOST_MEASURES for cell in table)]
+    """No play goes on for ever: each move raises one of some counts, and lowers none that ranks above it.
 
-    def change(step: Step, cells: list[Term], sign: int) -> Term:
-        return t.add([t.add([step.after.get(cell, cell) for cell in cells]), t.add(cells)], (sign, -sign))
+    The counts are fitted to the moves seen so far, and Z3 is asked for a move that they do not fit.
+    """
+    system, seen = prover.system, list[list[int]]()
+    counts, steps = _counts(system), list(map(system.step, system.numbers))
+    changes = {
+        step: [t.add(pair, (1, -1)) for pair in zip(map(after(step), counts), counts, strict=True)]
+        for step in steps
+    }
+    proved = dict[Step, list[tuple[int, int]]]()
+    while (ranking := _ranking(seen)) is not None:
+        for step in (
+            step for step in steps if step not in proved or ranking[: len(proved[step])] != proved[step]
+        ):
+            rises = t.FALSE
+            for place, sign in reversed(ranking):
+                change = t.add([changes[step][place]], (sign,))
+                rises = t.or_(t.lt(t.FALSE, change), t.and_(t.eq(change, t.FALSE), rises))
+            if model := prover.model(step, step.happens, t.not_(rises)):
+                seen.append(list(map(model, changes[step])))
+                steps.insert(0, steps.pop(steps.index(step)))
+                break
+            proved[step] = ranking
+        else:
+            return True
+    return False
 
-    left = dict.fromkeys(
-        steps, t.TRUE
-    )  # each action, and the condition under which it is not yet accounted for
-    before: dict[Step, Term] = {}
-    while left and left != before:
-        before = dict(left)
-        for cells in measures:
-            for sign in (1, -1):
-                changes = {step: change(step, cells, sign) for step in left}
-                if any(prover.model(s, s.happens, left[s], t.lt(d, t.FALSE)) for s, d in changes.items()):
-                    continue
-                for step, delta in changes.items():
-                    if prover.model(step, step.happens, left[step], t.lt(t.FALSE, delta)):
-                        left[step] = t.and_(left[step], t.eq(delta, t.FALSE))
-                left = {step: rest for step, rest in left.items() if prover.model(step, step.happens, rest)}
-    return not left
+
+def _counts(system: System) -> list[Term]:
+    """Whether a single cell is none, as a flow's is at its end; such cells; sums of tables; their cells."""
+    tables = {state: system.cells[state.offset : state.cells.stop] for state in system.game.states}
+    singles = {state: cells[0] for state, cells in tables.items() if len(cells) == 1}
+    return [
+        *(v.is_none(cell, state.type) for state, cell in singles.items() if state.type.optional),
+        *singles.values(),
+        *(t.add(cells) for cells in tables.values() if len(cells) > 1),
+        *(cell for cells in tables.values() if 1 < len(cells) <= _MOST_MEASURES for cell in cells),
+    ]
+
+
+def _ranking(moves: list[list[int]]) -> list[tuple[int, int]] | None:
+    """Counts by their places, each with the way that it goes, for moves given as what they add to each."""
+    ranking = []
+    while moves:
+        ways = ((place, sign) for place in range(len(moves[0])) for sign in (1, -1))
+        steady = (
+            (place, sign)
+            for place, sign in ways
+            if any(move[place] for move in moves) and all(sign * move[place] >= 0 for move in moves)
+        )
+        if (way := next(steady, None)) is None:
+            return None
+        ranking.append(way)
+        moves = [move for move in moves if not move[way[0]]]
+    return ranking

@@ -1,11 +1,12 @@
 """Typing the statements that move and show cards."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from ruleslawyer.errors import refusal
 from ruleslawyer.front import seats
 from ruleslawyer.front.cards.moves import Moves
-from ruleslawyer.front.cards.places import ONE, ZERO, Cards, clamped, interval, loop
+from ruleslawyer.front.cards.places import ONE, ZERO, Cards, clamped, fold, interval, loop
 from ruleslawyer.front.cards.reads import cards_at, place_named
 from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.names import Names
@@ -14,9 +15,10 @@ from ruleslawyer.front.quoting import quoted
 from ruleslawyer.front.scope import Scope
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
-from ruleslawyer.model.build import compare
+from ruleslawyer.model.build import compare, plus
 from ruleslawyer.model.game import Action
 
+_Note = Callable[[c.Expr, c.Expr], c.Block]  # notes a card as the nth of those that are shown at once
 KINDS = (
     "draw_card", "deal", "move_card", "move_all", "shuffle", "swap",
     "look", "look_all", "reveal", "reveal_all", "show",
@@ -168,12 +170,19 @@ class CardStatement:
         source = self._cards(place)
         viewer = self._viewer()
 
-        def copies(card: c.Expr) -> c.Block:
-            return loop(
-                self.site, interval(ONE, source.count(card)), lambda _: self._seen(source, card, viewer)
-            )
+        def listed(note: _Note) -> c.Block:
+            def copies(card: c.Expr) -> c.Block:
+                def is_lower(other: c.Expr) -> c.Expr:
+                    return build.cases([compare(other, "<", card)], [source.count(other), ZERO])
 
-        return loop(self.site, build.every(source.type), copies) if self.names.seats else ()
+                lower = fold("sum", source.type, is_lower)
+                return loop(
+                    self.site, interval(ONE, source.count(card)), lambda n: note(card, plus(lower, n))
+                )
+
+            return loop(self.site, build.every(source.type), copies)
+
+        return self._shown(source, source.size, listed, viewer)
 
     _reveal, _reveal_all = _look, _look_all
 
@@ -190,21 +199,28 @@ class CardStatement:
         return None
 
     def _seen(self, cards: Cards, card: c.Expr, viewer: c.Expr | None) -> c.Block:
-        """Seats see nothing but state, so the card is noted in theirs until the next move."""
+        return self._shown(cards, ONE, lambda note: note(card, ONE), viewer)
+
+    def _shown(
+        self, cards: Cards, count: c.Expr, listed: Callable[[_Note], c.Block], viewer: c.Expr | None
+    ) -> c.Block:
+        """Seats see nothing but state, so the cards are noted in theirs until the next move."""
         seen, length = cards.place.pack.seen, cards.place.pack.seen_length
         if not seen or not length:
             return ()
         everybody, slots = seen.indices
 
         def noted(seat: c.Expr) -> c.Block:
-            own, too_many = (
-                Cards(cards.place, (seat,)),
-                f"a seat is shown more than {slots.high} cards in one move",
-            )
+            own = Cards(cards.place, (seat,))
+            fits = compare(plus(own.read(length), count), "<=", build.number(slots.high))
+
+            def note(card: c.Expr, place: c.Expr) -> c.Block:
+                return self.moves.store(own, seen, card, clamped(plus(own.read(length), place), slots))
+
             return (
-                *self.moves.needs(compare(own.read(length), "<", build.number(slots.high)), too_many),
-                *self.moves.add(own, length, ONE),
-                *self.moves.store(own, seen, card, clamped(own.read(length), slots)),
+                *self.moves.needs(fits, f"a seat is shown more than {slots.high} cards in one move"),
+                *listed(note),
+                *self.moves.add(own, length, count),
             )
 
         return noted(viewer) if viewer else loop(self.site, build.every(everybody), noted)
