@@ -106,7 +106,10 @@ def verdicts(seed: int, place: str) -> Iterator[tuple[str, str]]:
                 print(f"seed {seed}, {engine}: `{shop.cited[number].safeguard.quote}`", flush=True)
                 yield engine, "wrong"
             elif truth is not None:
-                yield engine, {True: "listed", False: "cleared", None: "missed" if truth else "undecided"}[said]
+                yield (
+                    engine,
+                    {True: "listed", False: "cleared", None: "missed" if truth else "undecided"}[said],
+                )
 
 
 @deep_stack()

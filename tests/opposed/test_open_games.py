@@ -35,7 +35,9 @@ rule home: win for p when p == turn and score[p] + stake >= 10
 
 
 def on(backend, text, question, given=None):
-    return ask(typed(game(text), question, given), Effort(workers=0, backend=backend, engines=("exhaustive",)))
+    return ask(
+        typed(game(text), question, given), Effort(workers=0, backend=backend, engines=("exhaustive",))
+    )
 
 
 def random_duel(rng, size):

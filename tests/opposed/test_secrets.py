@@ -126,7 +126,11 @@ def test_options_that_depend_on_a_secret_give_no_figure_away():
     told = answered(HIDDEN + GUESS.format(after=0, also=" and (n == prize or n == 1)"), WINS)
     assert (told.answer, told.bounds[0].low, told.bounds[0].high) == ("unknown", "1/4", "1")
     assert "depend on a secret" in told.reason
-    harmless = HIDDEN + GUESS.format(after=0, also="") + "action give_up by 1 when prize > 0 and tries == prize - 9:\n    lose"
+    harmless = (
+        HIDDEN
+        + GUESS.format(after=0, also="")
+        + "action give_up by 1 when prize > 0 and tries == prize - 9:\n    lose"
+    )
     assert answered(harmless, WINS).answer == "1/4"
 
 
@@ -139,7 +143,9 @@ def test_a_start_or_a_condition_tells_the_seat_no_secret():
     assert given("prize == 0").answer == "0"
     told = given("prize == 3")
     assert told.answer == "unknown" and "`prize`" in told.reason
-    free = answered(f"{SEATS}state prize: 1..4\nstate tries: 0..1 = 0\nsecret prize{GUESS.format(after=0, also='')}", WINS)
+    free = answered(
+        f"{SEATS}state prize: 1..4\nstate tries: 0..1 = 0\nsecret prize{GUESS.format(after=0, also='')}", WINS
+    )
     assert free.answer == "1/4" and "look alike" in free.notes[0]
 
 
@@ -150,7 +156,9 @@ action point(n: 1..4) by 1 when tries == 0:
     choose opened in 1..4 by 2 where opened != n and opened != prize
     clue = opened
 {GUESS.format(after=1, also="")}"""
-    knowing = monty.replace("secret prize", "secret prize\nstate known[Player]: 0..4 = 0\nsecret known[p] to p")
+    knowing = monty.replace(
+        "secret prize", "secret prize\nstate known[Player]: 0..4 = 0\nsecret known[p] to p"
+    )
     for text in (monty, knowing.replace("prize = r", "prize = r\n    known[2] = r")):
         assert answered(text, WINS).answer == "3/8"
 

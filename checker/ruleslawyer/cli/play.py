@@ -42,9 +42,13 @@ def add_parser(commands: Commands) -> None:
         "--dice", choices=("set", "roll"), default="roll", help="who rolls: you, or the program"
     )
     parser.add_argument("--seed", type=int, help="repeat the rolls")
-    parser.add_argument("--seat", help="take this seat and see only what it sees; the program plays the others")
     parser.add_argument(
-        "--strategy", metavar="QUESTION", help="have the program play for a `guaranteed` or `chance` of a seat"
+        "--seat", help="take this seat and see only what it sees; the program plays the others"
+    )
+    parser.add_argument(
+        "--strategy",
+        metavar="QUESTION",
+        help="have the program play for a `guaranteed` or `chance` of a seat",
     )
     add_json(parser)
     add_effort(parser)
@@ -54,7 +58,9 @@ def add_parser(commands: Commands) -> None:
 def run(options: argparse.Namespace) -> int:
     is_against = options.seat is not None or options.strategy is not None
     if options.replay is not None and is_against:
-        raise refusal(Span("play"), "--seat and --strategy do not go with --replay.", "Use `load` in the game.")
+        raise refusal(
+            Span("play"), "--seat and --strategy do not go with --replay.", "Use `load` in the game."
+        )
     if options.replay is not None:
         return _replay(options)
     if options.json or options.exact:
@@ -74,7 +80,9 @@ def _against(options: argparse.Namespace, effort: Effort) -> None:
 
     def seated() -> Sitting:
         sides = options.seat, options.strategy
-        return Sitting(rules_of(options), options.given, options.seed, *sides, effort, lambda x: show(wrapped(x)))
+        return Sitting(
+            rules_of(options), options.given, options.seed, *sides, effort, lambda x: show(wrapped(x))
+        )
 
     Against(prepared(seated, effort), options).hold()
 

@@ -46,7 +46,9 @@ class Sitting(Session):
         if not game.seats:
             flag = Span("--strategy" if seat is None else "--seat")
             raise refusal(flag, "This game has no seats.", "Add `seats p in Player`, or leave the flag out.")
-        self.seat = None if seat is None else labelled(game.seats.type, seat.strip(), "--seat", Span("--seat"))
+        self.seat = (
+            None if seat is None else labelled(game.seats.type, seat.strip(), "--seat", Span("--seat"))
+        )
         if seat is not None and self.seat not in seated(self.world):
             raise refusal(Span("--seat"), f"`{seat}` does not take part under these settings.", "Use --set.")
         self._asked = None if strategy is None else self._checked(typed(self.rules, strategy))
@@ -56,7 +58,9 @@ class Sitting(Session):
     def _checked(self, question: Question) -> Question:
         at = Span("--strategy")
         if question.seat is None:
-            raise refusal(at, "This is asked for no seat.", "Write `guaranteed E for SEAT` or `chance E for SEAT`.")
+            raise refusal(
+                at, "This is asked for no seat.", "Write `guaranteed E for SEAT` or `chance E for SEAT`."
+            )
         if question.seat == self.seat:
             raise refusal(at, "This is asked for your own seat.", "Take another one with --seat.")
         if question.game.starts_anywhere or question.game.is_one_event:
@@ -120,7 +124,11 @@ class Sitting(Session):
         return False
 
     def seen(self, cells: Iterable[int]) -> Iterable[int]:
-        return sorted(set(cells).intersection(seen_cells(self.world.game, self.seat))) if self.is_screened else cells
+        return (
+            sorted(set(cells).intersection(seen_cells(self.world.game, self.seat)))
+            if self.is_screened
+            else cells
+        )
 
     def hinted(self, kind: str, position: Position) -> str:
         game = self.world.game
@@ -133,7 +141,9 @@ class Sitting(Session):
         game = self.world.game
         unseen, cells = unseen_luck(game), set(seen_cells(game, self.seat))
         after = tuple(x if n in cells else frame.before[n] for n, x in enumerate(frame.after))
-        whole = super().step(frame._replace(taken=[x for x in frame.taken if _is_open(x, unseen)], after=after))
+        whole = super().step(
+            frame._replace(taken=[x for x in frame.taken if _is_open(x, unseen)], after=after)
+        )
         # The cards that a move has shown are noted in states without a name, which lines leave out.
         noted = ((game.cells[n], after[n]) for n in sorted(cells) if after[n] is not None)
         shown = tuple(
@@ -176,7 +186,12 @@ class _Routing(Asking):
         self._state: State = []
 
     def decide(
-        self, node: c.Decision, options: Sequence[Value], weights: Sequence[int] | None, state: State, rest: Hashable
+        self,
+        node: c.Decision,
+        options: Sequence[Value],
+        weights: Sequence[int] | None,
+        state: State,
+        rest: Hashable,
     ) -> Value:
         self._state = state
         return super().decide(node, options, weights, state, rest)
@@ -187,10 +202,18 @@ class _Routing(Asking):
             return self.rng.choices(options, weights)[0]
         if weights is not None or len(options) == 1:
             return super().pick(node, options, weights)
-        seat = mover(sitting.world, self._state) if kind_of(sitting.world, node, options) == Kind.CHOICE else None
+        seat = (
+            mover(sitting.world, self._state)
+            if kind_of(sitting.world, node, options) == Kind.CHOICE
+            else None
+        )
         if not sitting.is_users(seat):
             return sitting.option(seat, options, turn)
         so_far = sitting.step(Frame(turn, self.taken, sitting.position, tuple(self._state)))
-        if so_far.picks or so_far.changes or not sitting.is_users(owner(sitting.world, sitting.position, self._move)):
+        if (
+            so_far.picks
+            or so_far.changes
+            or not sitting.is_users(owner(sitting.world, sitting.position, self._move))
+        ):
             sitting.tell(f"So far: {words.numbered(len(sitting.trail.line(()).turns), so_far)}")
         return super().pick(node, options, weights)

@@ -76,7 +76,11 @@ def listed(names: Names, frame: Frame, layout: Layout, name: str, neighbours: Se
     ids = [] if own is None else row_names(names, frame, [own])
     if ids and "name" not in layout.columns and frame.find("name") is None:
         return Spaces(frame, layout, ids, ids)
-    labels = row_names(names, frame, name_places(frame, layout, name) or [_most_named(frame, neighbours) if own is None else own])
+    labels = row_names(
+        names,
+        frame,
+        name_places(frame, layout, name) or [_most_named(frame, neighbours) if own is None else own],
+    )
     return Spaces(frame, layout, labels, ids)
 
 
