@@ -1,7 +1,5 @@
 """`play` against the program: it moves whenever the user cannot, or has let it."""
 
-import argparse
-
 from ruleslawyer.cli.console import show
 from ruleslawyer.cli.conversation import Conversation
 from ruleslawyer.errors import Span, refusal
@@ -12,9 +10,6 @@ _MOST_REPLIES = 100  # in a row, since the others may go on among themselves for
 
 class Against(Conversation):
     session: Sitting
-
-    def __init__(self, session: Sitting, options: argparse.Namespace) -> None:
-        super().__init__(session, options)
 
     def _on_help(self, text: str) -> None:
         super()._on_help(text)

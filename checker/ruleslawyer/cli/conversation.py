@@ -14,6 +14,7 @@ from ruleslawyer.cli.console import read, show
 from ruleslawyer.cli.options import effort_of
 from ruleslawyer.cli.terminal import wrapped
 from ruleslawyer.errors import RulesError, Span, did_you_mean, refusal
+from ruleslawyer.execute.trace import Move
 from ruleslawyer.explain import endings, narration, remarks
 from ruleslawyer.explain.words import facts, numbered, turn
 from ruleslawyer.interactive.saved_lines import SavedLine
@@ -83,24 +84,27 @@ class Conversation:
         show(_HELP)
 
     def _on_do(self, text: str) -> None:
-        session, (_, moves, _) = self.session, self.session.look()
+        _, moves, _ = self.session.look()
         by_number = {str(number + 1): number for number in range(len(moves))}
         if (place := by_number.get(text, _place_among(moves, text))) is None:
             mend = did_you_mean(text, moves, "`moves` lists those that are, and `help` the commands.")
             raise refusal(Span("play"), f"`{text}` is not an open move.", mend)
-        before, world = session.position, session.world
-        step, marks = session.play(list(moves.values())[place], self._pick)
+        if self._make(list(moves.values())[place]):
+            self._position()
+
+    def _make(self, move: Move) -> bool:
+        session, before = self.session, self.session.position
+        step, marks = session.play(move, self._pick)
         if step:
-            number = len(session.trail.line(world.settings).turns) - 1
+            number = len(session.trail.line(session.world.settings).turns) - 1
             show(wrapped(numbered(number, step), 0))
         for label, kind in (("Applied", remarks.APPLIED), ("Overridden", remarks.OVERRIDDEN)):
-            if names := remarks.rules(world.game, marks, kind):
+            if names := session.rules_in(marks, kind):
                 show(wrapped(f"{label}: {', '.join(names)}"))
-        self._faults(remarks.faults(world, marks, before))
-        if step:
-            self._position()
-        else:
+        self._faults(session.faults(marks, before))
+        if not step:
             show("  The move cannot be finished, so it was not made.")
+        return step is not None
 
     def _faults(self, faults: Sequence[str]) -> None:
         for fault in faults:
@@ -130,8 +134,8 @@ class Conversation:
         self._faults(faults)
         day = player = ending = ""
         if session.has_begun:
-            day = narration.hinted(session.world, "day", session.position)
-            player = narration.hinted(session.world, "player", session.position)
+            day = session.hinted("day", session.position)
+            player = session.hinted("player", session.position)
             ending = endings.sentence(session.world, session.position)
         if heading := ending or turn(day, player):
             show(heading)
@@ -155,7 +159,7 @@ class Conversation:
             for n, cell in enumerate(game.cells)
             if (text in cell.name if text else not cell.key or position[n] != cell.type.plainest)
         )
-        show(wrapped(facts(narration.facts(game, position, cells)) or "Nothing to show."))
+        show(wrapped(facts(narration.facts(game, position, self.session.seen(cells))) or "Nothing to show."))
 
     def _on_dice(self, text: str) -> None:
         if text not in ("set", "roll"):
@@ -167,7 +171,7 @@ class Conversation:
         self._position()
 
     def _on_line(self, _: str) -> None:
-        show("\n".join(terminal.line(self.session.told())))
+        show("\n".join(terminal.line(self.session.shown_line())))
 
     def _on_ask(self, text: str) -> None:
         self._require_begun()

@@ -42,8 +42,9 @@ class _Node(NamedTuple):
 
 
 class Tree:
-    """`sides` are the seats, ours first; then no seat; then all but ours as one, who pool what each had seen when it chose.
+    """The plays of a game with secrets, in sequence form.
 
+    `sides` are the seats, ours first; then no seat; then all but ours as one, who pool what they saw.
     `met` has the chance of the goal by the sides' last sequences, and `cut` that of the unfinished plays.
     `leaks` has, for a seat whose options tell it something, a point at which they do.
     """
