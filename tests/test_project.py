@@ -29,8 +29,8 @@ LAYERS = [
     {"schedule", "witness"},
     {"explain"},
     {"analysis"},
-    {"rulebook"},
-    {"interactive", "report"},
+    {"rulebook", "simulation"},
+    {"interactive", "repairs", "report"},
     {"cli"},
 ]
 # These load their own modules on first use, so that a command starts quickly.

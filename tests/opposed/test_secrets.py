@@ -215,5 +215,5 @@ state mask: 0..4 = 0
 secret mask
 """
     text = HIDDEN.replace("roll r: 1..4", "roll r: 1..2") + listen + GUESS.format(after=0, also="")
-    told = answered(text, WINS, scale=0.0005)
+    told = answered(text, WINS, scale=0.1)
     assert told.answer == "unknown" and Fraction(9, 10) < Fraction(told.bounds[0].low) < 1

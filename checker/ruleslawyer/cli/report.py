@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ruleslawyer.cli.console import show
 from ruleslawyer.cli.options import Commands, add_effort, add_target, effort_of, prepared, rules_of
+from ruleslawyer.cli.simulate import add_players, plan_of
 from ruleslawyer.model.game import Game
 from ruleslawyer.report import phrases
 from ruleslawyer.report.formats import format_of
@@ -30,6 +31,8 @@ def add_parser(commands: Commands) -> None:
         help="a name that ends in .html, .md, .json or .sarif; repeat it for several formats",
     )
     parser.add_argument("--source", metavar="RULEBOOK", help="the rulebook's text, for quotes and coverage")
+    parser.add_argument("--no-simulation", action="store_true", help="leave the simulated games out")
+    add_players(parser)
     add_effort(parser)
     parser.set_defaults(run=run)
 
@@ -48,7 +51,8 @@ def run(options: argparse.Namespace) -> int:
     rules = prepared(lambda: rules_of(options), effort)
     book = None if options.source is None else prepared(lambda: Rulebook.read(options.source), effort)
     require_replaceable(rules.game.files)
-    made = report(rules, amended, effort, book)
+    plays = None if options.no_simulation else prepared(lambda: plan_of(options, rules), effort)
+    made = report(rules, amended, effort, book, plays)
     require_replaceable(made.inputs)  # an erratum may read a board of its own
     texts = {path: format_(made, rules) for path, format_ in formats.items()}
     files.replace({path: text.encode("utf-8", "backslashreplace") for path, text in texts.items()})

@@ -83,7 +83,7 @@ def _lines(done: Simulation) -> Iterator[str]:
     yield done.title
     yield from (wrapped(sentence, 0) for sentence in charts.conditions(done))
     yield ""
-    for chart in [*charts.charts(done), charts.faults(done)] if done.plays else ():
+    for chart in charts.charts(done):
         yield from section(chart.title, _chart(chart))
     yield from section("Notes", map(wrapped, done.notes))
     yield from section("Rests on", map(wrapped, done.assumptions))

@@ -17,7 +17,7 @@ from ruleslawyer.opposed.sights import Sights, Step, is_choice
 from ruleslawyer.opposed.strategy import Mix, worths
 
 Belief = tuple[tuple[Point, int], ...]
-_FINEST = 2**256  # weights that grow past this are taken to grow for ever
+_FINEST = 2**64  # weights that grow past this are taken to grow for ever
 _KEPT = 0.4  # of the budget, for solving the graph and verifying the strategy
 
 

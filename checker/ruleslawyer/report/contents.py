@@ -6,6 +6,7 @@ from typing import Any
 from ruleslawyer.results import Answer, Citation, Finding, Result
 from ruleslawyer.rulebook.coverage import Passage
 from ruleslawyer.rulebook.links import SourceLink
+from ruleslawyer.simulation.figures import Rate, Simulation
 
 BANDS = WINNER, STALL, NOTE, SUSPICION = "winner", "stall", "note", "suspicion"  # gravest first
 VERDICTS = FAILED, UNDECIDED, VERIFIED, UNNEEDED = (
@@ -37,6 +38,7 @@ class Entry:
     rules: tuple[Quoted, ...]
     findings: tuple[Finding, ...]
     errata: tuple[str, ...]
+    met: Rate | None = None  # the simulated plays that met the commonest of its findings, if any did
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,7 @@ class Report:
     odds: tuple[Answer, ...] = ()
     coverage: Covered | None = None
     notices: tuple[str, ...] = ()
+    simulation: Simulation | None = None
     inputs: tuple[str, ...] = field(default=(), repr=False)  # every file that was read
 
     def to_json(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""From findings to entries: one for each cause, gravest first."""
+"""From findings to entries: one for each cause, gravest first, and then commonest first."""
 
 from collections.abc import Iterable, Sequence
 
@@ -7,6 +7,7 @@ from ruleslawyer.report.contents import BANDS, NOTE, STALL, SUSPICION, WINNER, E
 from ruleslawyer.results import NOTES, Citation, Finding
 from ruleslawyer.rulebook.coverage import Coverage
 from ruleslawyer.rulebook.text import Rulebook, written
+from ruleslawyer.simulation.figures import Rate, Simulation
 
 Source = tuple[Rulebook, Coverage]
 _SEVERITIES = ("high", "medium", "low")
@@ -19,22 +20,32 @@ def band(finding: Finding) -> str:
 
 
 def entries(
-    findings: Iterable[Finding], errata: Sequence[Verification], source: Source | None
+    findings: Iterable[Finding],
+    errata: Sequence[Verification],
+    source: Source | None,
+    simulation: Simulation | None = None,
 ) -> tuple[Entry, ...]:
+    rates = {fault.number: fault.rate for fault in simulation.faults} if simulation else {}
     groups: dict[object, list[Finding]] = {}
     for finding in findings:
         # Faults of the game as a whole all point at its first line, which is no common cause.
         cause = finding.cause if finding.rules else finding.number
         groups.setdefault((cause, band(finding) == SUSPICION, finding.kind in NOTES), []).append(finding)
-    made = (_entry(group, errata, source) for group in groups.values())
-    return tuple(sorted(made, key=lambda entry: _gravity(entry.findings[0])))
+    return tuple(sorted((_entry(group, errata, source, rates) for group in groups.values()), key=_rank))
+
+
+def _rank(entry: Entry) -> tuple[int, bool, int, int]:
+    place, is_accepted, severity = _gravity(entry.findings[0])
+    return place, is_accepted, -entry.met.count if entry.met else 0, severity
 
 
 def _gravity(finding: Finding) -> tuple[int, bool, int]:
     return BANDS.index(band(finding)), finding.accepted is not None, _SEVERITIES.index(finding.severity)
 
 
-def _entry(group: Sequence[Finding], errata: Sequence[Verification], source: Source | None) -> Entry:
+def _entry(
+    group: Sequence[Finding], errata: Sequence[Verification], source: Source | None, rates: dict[str, Rate]
+) -> Entry:
     # By number, not by place, so that moving rules about leaves the same finding in front.
     findings = sorted(group, key=lambda finding: (_gravity(finding), finding.number))
     cited = {citation.name: citation for finding in findings for citation in finding.citations}
@@ -47,6 +58,7 @@ def _entry(group: Sequence[Finding], errata: Sequence[Verification], source: Sou
         rules=tuple(_quoted(citation, source) for citation in cited.values()),
         findings=tuple(findings),
         errata=tuple(e.name for e in errata if any(numbers & set(mend.findings) for mend in e.mends)),
+        met=max((rates[number] for number in numbers & rates.keys()), key=lambda x: x.count, default=None),
     )
 
 

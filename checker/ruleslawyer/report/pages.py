@@ -15,6 +15,7 @@ from ruleslawyer.report import odds, phrases
 from ruleslawyer.report.contents import Report
 from ruleslawyer.report.drawing import drawing
 from ruleslawyer.report.maps import maps
+from ruleslawyer.simulation import charts
 
 _NAME = re.compile(r"`([^`\n]+)`")
 _JOINT = re.compile(r"(?<=[^\W_])_(?=[^\W_])")  # within a name; Markdown leaves it alone too
@@ -92,5 +93,6 @@ def _page(
         summaries=summaries,
         words=words,
         bars=odds.bars,
+        charts=charts,
         **more,
     )

@@ -23,6 +23,7 @@ from ruleslawyer.report.contents import (
 )
 from ruleslawyer.rulebook.links import SourceLink
 from ruleslawyer.rulebook.text import written
+from ruleslawyer.simulation import charts
 
 BAND_TITLES = {
     WINNER: "Faults that can change who wins",
@@ -178,3 +179,7 @@ def summary(report: Report) -> Iterator[tuple[str, str, Sequence[Entry], Sequenc
 
 def rest(listed: Sequence[Entry], more: Sequence[Entry]) -> str:
     return f"and {len(more)} more" if listed else f"{len(more)} below"
+
+
+def frequency(entry: Entry) -> str:
+    return f"It came up in {charts.said(entry.met)} of the simulated games." if entry.met else ""

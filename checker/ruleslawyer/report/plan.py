@@ -19,6 +19,8 @@ from ruleslawyer.results import Answer
 from ruleslawyer.rulebook.coverage import UNACCOUNTED, coverage
 from ruleslawyer.rulebook.text import Rulebook
 from ruleslawyer.schedule.effort import Effort, in_time
+from ruleslawyer.simulation.figures import Simulation
+from ruleslawyer.simulation.plan import Plan
 
 Loader = Callable[[Sequence[str]], Game]  # the game with these further errata applied
 
@@ -27,11 +29,15 @@ _CUT_SHORT = "The time ran out before everything was settled; a longer `--timeou
 _INTERRUPTED = "The run was interrupted; this is what was known by then."
 
 
-def report(rules: Rules, load: Loader, effort: Effort, book: Rulebook | None = None) -> Report:
+def report(
+    rules: Rules, load: Loader, effort: Effort, book: Rulebook | None = None, plays: Plan | None = None
+) -> Report:
     source = (book, coverage(rules.game.headings, book)) if book else None
     work = _Work(rules, load, Schedule(effort), source)
     try:
         work.find_odds()
+        if plays:
+            work.simulate(plays)
         work.try_errata()
     except KeyboardInterrupt:
         work.schedule.interrupted = True
@@ -53,6 +59,11 @@ class _Work:
             Trial(e, self.versions.get((e.name,)), self.game, self.result, schedule) for e in proposed
         ]
         self.amended: Amended | None = None
+        self.simulation: Simulation | None = None
+
+    def simulate(self, plays: Plan) -> None:
+        if not self.schedule.is_over:
+            self.simulation = self.schedule.simulate(plays)
 
     def find_odds(self) -> None:
         for question in self.chances:
@@ -121,13 +132,14 @@ class _Work:
         )
         return Report(
             result=result,
-            entries=entries(result.findings, errata, self.source),
+            entries=entries(result.findings, errata, self.source, self.simulation),
             winnable=faults.winnable(self.game, result),
             errata=errata,
             amended=self.amended or (Amended(problem=schedule.why_unchecked) if self.trials else None),
             odds=tuple(_pinned(q, self.answers.get(q.name) or unanswered(q)) for q in self.chances),
             coverage=self.source and _covered(self.source),
             notices=tuple(filter(None, [*result.notes, stopped])),
+            simulation=self.simulation,
             inputs=_files([self.game, *self.versions.values()]),
         )
 

@@ -10,9 +10,12 @@ from ruleslawyer.model.parts import Check
 from ruleslawyer.results import Answer, Finding, Result
 from ruleslawyer.schedule.effort import Effort, Listener
 from ruleslawyer.schedule.queue import INTERRUPTED, OUT_OF_TIME
+from ruleslawyer.simulation.figures import Simulation
+from ruleslawyer.simulation.plan import Plan
 
 _FOR_WRITING = 0.02  # of the time that is left
 _ERRATA_WORK = 150  # at the normal effort
+_PLAYS = 2000  # at most, unless the user asks for a number
 
 
 class _Part(Listener):
@@ -83,6 +86,13 @@ class Schedule:
         answer = ask(question, replace(self._effort(f"odds of {question.name}"), scale=self.effort.scale / 4))
         self._note_stops(answer.notes)
         return answer
+
+    def simulate(self, plan: Plan) -> Simulation:
+        from ruleslawyer.simulation.run import simulate  # it loads wasmtime
+
+        done = simulate(plan, replace(self._effort("simulating"), scale=self.effort.scale / 2), _PLAYS)
+        self._note_stops([done.stopped])
+        return done
 
     def _note_stops(self, notes: Sequence[str]) -> None:
         self.interrupted |= INTERRUPTED in notes

@@ -68,17 +68,17 @@ def conditions(done: f.Simulation) -> Iterator[str]:
 
 
 def charts(done: f.Simulation) -> list[Chart]:
-    """All but the chart of faults."""
     if not done.plays:
         return []
-    made = [_results(done), *_settings(done), *map(_length, done.lengths), _endings(done), _options(done)]
+    made = [_results(done), *_settings(done), *map(_length, done.lengths), _endings(done)]
+    made += [_options(done), _faults(done)]
     return [chart for chart in made if chart.bars or chart.remarks]
 
 
-def faults(done: f.Simulation, remarks: Iterable[str] = ()) -> Chart:
+def _faults(done: f.Simulation) -> Chart:
     bars = tuple(Bar(x.title, x.rate, said(x.rate), x.number) for x in done.faults)
-    none = [] if bars else ["No play met a fault. That is no proof that there is none."]
-    return Chart("How often a play meets each fault", bars, (*none, *remarks))
+    remarks = () if bars else ("No play met a fault. That is no proof that there is none.",)
+    return Chart("How often a play meets each fault", bars, remarks)
 
 
 def _bars(rates: Iterable[tuple[str, f.Rate]]) -> tuple[Bar, ...]:

@@ -17,8 +17,9 @@ _PLAYING_WORK, _TRIAL_WORK = 12, 2  # for all tables together
 
 
 @deep_stack()
-def simulate(plan: Plan, effort: Effort) -> Simulation:
-    tally, plays, so_far = Tally(), plan.plays or USUAL_PLAYS, 0
+def simulate(plan: Plan, effort: Effort, most: int = USUAL_PLAYS) -> Simulation:
+    """Unless the plan says how many, it plays `most` games, or as many as the work allows."""
+    tally, plays, so_far = Tally(), plan.plays or most, 0
     work = _PLAYING_WORK * effort.scale / _TABLES
     limits = float("inf") if plan.plays else work, _TRIAL_WORK * effort.scale / _TABLES
 

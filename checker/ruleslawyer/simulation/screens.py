@@ -7,17 +7,14 @@ from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import descendants, effects
 from ruleslawyer.model.game import Game
 from ruleslawyer.model.parts import Variable
+from ruleslawyer.model.secrecy import seen_cells
 from ruleslawyer.model.types import Value
 
 _Names = frozenset[c.Local | Variable]
 
 
-def unseen_cells(game: Game, seat: Value) -> Iterator[int]:
-    for number, cell in enumerate(game.cells):
-        if cell.variable in game.secrets:
-            viewer = game.secrets[cell.variable]
-            if viewer is None or cell.key[viewer] != seat:
-                yield number
+def unseen_cells(game: Game, seat: Value) -> set[int]:
+    return set(range(len(game.cells))).difference(seen_cells(game, seat))
 
 
 def mask(layout: Layout, seat: Value) -> bytes:

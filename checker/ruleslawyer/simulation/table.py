@@ -124,7 +124,7 @@ class _Table:
         for place, (seat, player) in enumerate(zip(seats, plan.players, strict=True)):
             referee.seat(place, PLAYERS.index(player), plan.playouts, horizon, masks)
             if game.secrets and player != "random":
-                unseen = sorted({*game.free_cells} & {*screens.unseen_cells(game, seat)})
+                unseen = sorted({*game.free_cells} & screens.unseen_cells(game, seat))
                 cells = cells_of(machine, unseen, most=MOST_VALUES)
                 referee.screen(place, cells, min(16 * plan.max_moves, _DIARY_BYTES // self.layout.size))
         return referee
