@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import pytest
-from inline import checked, game
 
+from inline import checked, game
 from ruleslawyer import RulesError
 from ruleslawyer.schedule.effort import Effort
 from ruleslawyer.simulation.plan import planned
