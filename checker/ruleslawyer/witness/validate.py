@@ -142,6 +142,8 @@ def confirmed(bench: Bench, check: Check, lead: Lead, work: float = _CONFIRMING_
     """What the lead shows when it is replayed in a fresh world."""
     if not all(map(bench.setups.allows, (lead.line.settings, lead.other or lead.line.settings))):
         return None
+    if _sets_up_again(lead):
+        return None
     exhibit = Exhibit(bench, check, lead.line.settings, lead.other, Budget(work))
     if exhibit.other and bench.start(exhibit.other) is None:
         return None
@@ -153,13 +155,18 @@ def marks_of(bench: Bench, lead: Lead) -> list[Check]:
     """All that a play leaves when it is replayed in a fresh world; nothing if it cannot be."""
     world = bench.world(lead.line.settings)
     end = end_of(world, lead.line) if lead.is_play and bench.setups.allows(world.settings) else None
-    if end is None:
+    if end is None or _sets_up_again(lead):
         return []
     if lead.line.turns:
         world.look(end)
     if lead.last and is_open(world, end, lead.last.move):
         world.play(end, lead.last.move, Script(lead.last.decisions))
     return list(world.marks)
+
+
+def _sets_up_again(lead: Lead) -> bool:
+    """A search that reuses its nodes can give such a lead. A second set-up would find its decks empty."""
+    return bool(lead.line.turns and lead.last and lead.last.move == SETUP)
 
 
 def broken_claims(world: World, position: Position) -> set[Check]:
