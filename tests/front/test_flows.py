@@ -4,6 +4,7 @@ import pytest
 
 from inline import answered, checked, faults, game
 from ruleslawyer import RulesError
+from ruleslawyer.model.analysis import effects
 
 ENDS = (("highest", 0), ("lowest", 999999))
 LOG = "state log: 0..999999 = 0\nevent note(n: 0..9):\n    log = 10 * log + n\nstart main\n"
@@ -115,3 +116,27 @@ def test_old_files_keep_the_new_words_as_names():
 def test_a_misuse_is_refused_with_its_cause(text, cause):
     with pytest.raises(RulesError, match=cause):
         game(text)
+
+
+SPENDING = "state gold: 0..2 = 2\nstart main\n"
+
+
+def test_a_proof_knows_the_condition_that_led_to_a_step():
+    text = SPENDING + "flow main:\n if gold > 0:\n  step spend: gold -= 1\n win"
+    facts = game(text).game.invariants
+    assert any(state.name == "gold" for fact in facts for state in effects(fact).reads)
+    assert faults(checked(text, ("z3",))) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "flow main:\n if gold > 0:\n  step spend: gold -= 1\n win\naction rob when gold > 0: gold = 0",
+        "flow main:\n if gold > 0:\n  step rob: gold = 0\n  step spend: gold -= 1\n win",
+        "flow main:\n if gold > 0:\n  do thief\n  step spend: gold -= 1\n win\n"
+        "flow thief:\n step lurk\n step rob: gold = 0",
+        "flow main:\n if gold > 0:\n  step spend:\n   gold -= 1\n   again\n win",
+    ],
+)
+def test_a_condition_that_may_have_lapsed_is_not_relied_on(text):
+    assert "range:spend" in faults(checked(SPENDING + text, ("z3",)))

@@ -114,7 +114,7 @@ def _assemble(names: Names) -> Game:
                     hints.append(_hint(names, declaration))
     setup = names.entity("setup", names.sites[0].span)
     assert isinstance(setup, c.Routine)
-    actions += flows.actions(names)
+    actions += flows.actions(names, actions)
     facts.hide_slots(names, [setup, *actions])
     lowered, ends = endings(names), _ways_to_end(names)
     names.endings = lowered.routine

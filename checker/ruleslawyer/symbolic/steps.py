@@ -115,6 +115,8 @@ class System:
     @cached_property
     def invariants(self) -> list[Term]:
         """The game's own, which hold by construction. Any that is too large to write down is left out."""
+        if self.game.is_one_event:  # a question's own block stands outside that construction
+            return []
         found = []
         for invariant in self.game.invariants:
             with suppress(TooLarge):

@@ -2,27 +2,47 @@
 
 from collections.abc import Iterator, Sequence
 
-from ruleslawyer.front.flows.flow import Call, Flow, Round, Step
+from ruleslawyer.front.flows.flow import Call, Done, Flow, Round, Step
 from ruleslawyer.front.flows.machine import reassigned
+from ruleslawyer.front.flows.premises import premises
+from ruleslawyer.front.flows.waits import own_nodes
 from ruleslawyer.front.names import Names
 from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import descendants, effects
-from ruleslawyer.model.game import ENDED
+from ruleslawyer.model.game import ENDED, Action
+from ruleslawyer.model.parts import Variable
 from ruleslawyer.model.types import BOOL
 
 
-def invariants(names: Names) -> Iterator[c.Expr]:
-    """A `win` or a `lose` leaves the flows wherever they are."""
+def invariants(names: Names, others: Sequence[Action]) -> Iterator[c.Expr]:
+    """A `win` or a `lose` leaves the flows wherever they are. The `others` stand outside all flows."""
     has_ended = build.compare(build.read(ENDED), "!=", build.number(c.PLAYING))
     mains = {start.syntax.parts[0].text for start in names.of_kind("start")}
+    changing = _changing(names, others)
     for flow in names.flows.values():
         facts = [*_of_slots(flow), *_of_calls(names, flow), *_of_stack(flow, list(names.flows.values()))]
         if flow.name not in mains and not flow.may_overlap:
             facts.append(_implies(flow.is_running, _is_awaited(flow, list(names.flows.values()))))
         elif flow.below and not flow.may_overlap:
             facts.append(build.compare(build.read(flow.below), "==", build.NONE))
+        if flow.name in mains and _never_ends(flow):
+            facts.append(flow.is_running)
+        if not flow.current:  # an interruption may change anything
+            facts += (_implies(flow.is_at(place), premise) for place, premise in premises(flow, changing))
         yield from (build.either(has_ended, fact) for fact in facts)
+
+
+def _changing(names: Names, others: Sequence[Action]) -> frozenset[Variable]:
+    """What may change unseen by a flow's own text. The search for soft-locks sets the clocks at will."""
+    own = (state for flow in names.flows.values() for state in (flow.pc, *flow.slots.values()))
+    clocks = (state for state in names.variables if state.role == "clock")
+    return effects(*others).writes.union(own, clocks)
+
+
+def _never_ends(flow: Flow) -> bool:
+    is_endless = any(isinstance(x, c.While) and build.is_const(x.condition, True) for x in flow.body)
+    return is_endless and not any(isinstance(x, Done) for x in own_nodes(*flow.body))
 
 
 def _implies(condition: c.Expr, *consequences: c.Expr) -> c.Expr:

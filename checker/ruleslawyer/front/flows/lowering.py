@@ -1,5 +1,7 @@
 """What the loader asks of flows, in the order in which it does."""
 
+from collections.abc import Sequence
+
 from ruleslawyer.errors import refusal
 from ruleslawyer.front.flows import facts, machine, waits
 from ruleslawyer.front.flows.flow import Move
@@ -52,10 +54,11 @@ def opening(names: Names) -> c.Block:
     return tuple(x for line in lines for x in Statement(Scope(names, ("setup",)), line.syntax).lowered())
 
 
-def actions(names: Names) -> list[Action]:
+def actions(names: Names, others: Sequence[Action]) -> list[Action]:
+    """The flows' moves. The `others` are the game's remaining actions."""
     if names.problems:  # a flow may be half typed
         return []
-    names.invariants += facts.invariants(names)
+    names.invariants += facts.invariants(names, others)
     for flow in names.flows.values():
         callers = {
             other.name for other in names.flows.values() if any(flow.name in x for x in other.begins.values())

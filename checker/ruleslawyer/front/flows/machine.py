@@ -66,10 +66,10 @@ def actions(names: Names) -> Iterator[Action]:
         for place, wait in sorted(flow.waits.items()):
             slots = {local: flow.kept(local) for local in (*flow.parameters, *wait.live)}
             for move in wait.node.moves if isinstance(wait.node, Step) else ():
-                guard = build.both(flow.is_at(place), flow.is_current, _copied(move.guard, slots))
+                guard = build.both(flow.is_at(place), flow.is_current, copied(move.guard, slots))
                 routine = c.Routine(move.name, move.parameters, resumed(flow, wait, move.body))
                 names.meter.bound(names.sites[move.site].span, routine)
-                yield Action(move.site, guard, routine, move.owner and _copied(move.owner, slots))
+                yield Action(move.site, guard, routine, move.owner and copied(move.owner, slots))
 
 
 def reassigned(flow: Flow) -> set[c.Local]:
@@ -82,16 +82,16 @@ def _kept(flow: Flow, wait: Wait) -> Kept:
     return {local: flow.kept(local) for local in (*flow.parameters, *wait.live) if local not in changing}
 
 
-def _copied(node: Any, kept: Kept) -> Any:
+def copied(node: Any, kept: Kept) -> Any:
     """Statements are always copied, since the back ends tell places in the code apart by identity."""
     if isinstance(node, tuple):
-        return tuple(_copied(part, kept) for part in node)
+        return tuple(copied(part, kept) for part in node)
     if isinstance(node, c.Local):
         return kept.get(node, node)
     is_untouched = isinstance(node, c.Expr) and effects(node).uses.isdisjoint(kept)
     if is_untouched or isinstance(node, c.Routine) or not isinstance(node, c.Node):
         return node
-    return type(node)(**{name: _copied(part, kept) for name, part in vars(node).items()})
+    return type(node)(**{name: copied(part, kept) for name, part in vars(node).items()})
 
 
 class _Stretch:
@@ -153,25 +153,25 @@ class _Stretch:
             return self._waiting(site, node.place, kept)
         if isinstance(node, Call):
             waiting = self._waiting(site, node.place, kept)
-            return (*_copied(node.body, kept), *build.when(site, node.must_wait, *waiting))
+            return (*copied(node.body, kept), *build.when(site, node.must_wait, *waiting))
         if isinstance(node, Done):
             return (*self._ending(), c.Let(site, self.going, build.FALSE))
         if not may_leave(node):
-            return (_copied(node, kept),)
+            return (copied(node, kept),)
         if isinstance(node, c.If):
             branches = (
-                c.Branch(x.site, _copied(x.condition, kept), self._block(x.body, kept, depth=depth + 1))
+                c.Branch(x.site, copied(x.condition, kept), self._block(x.body, kept, depth=depth + 1))
                 for x in node.branches
             )
             return (c.If(site, tuple(branches), self._block(node.otherwise, kept, depth=depth + 1)),)
         assert isinstance(node, c.While | c.For)
         body = self._block(node.body, kept, depth=depth + 1)
         if isinstance(node, c.While):
-            condition = _copied(node.condition, kept)
+            condition = copied(node.condition, kept)
             if may_run_through(*node.body):
                 return (c.While(site, build.both(self.going, condition), body),)
             return build.when(site, condition, *body)
-        among, members = _copied(node.among, kept), self.members.get(node)
+        among, members = copied(node.among, kept), self.members.get(node)
         loop = c.For(site, node.local, members or among, self._guarded(True, *body))
         return (c.Let(site, members, among), loop) if members else (loop,)
 
