@@ -7,6 +7,7 @@ FORMAT = 1
 NOTES = ("dead", "unbounded")  # the kinds of finding that are no fault
 UNKNOWN = "unknown"
 NOT_ASKED = "not asked"
+INVENTED, ASSUMED = "invented", "assumed"  # the openings of a line that are not the printed one
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Line:
     `start` is the state before the first step; a cell left out is none, false, 0 or its lowest value.
     `chosen` is the part of it that the rules leave free. `chance` is that of all its rolls and draws.
     `winners` are given if seats have played to an end; a draw has none.
+    `opening` is `invented` if the file leaves starting values free, `assumed` if its set-up uses stand-ins.
     """
 
     settings: dict[str, str]
@@ -56,6 +58,7 @@ class Line:
     steps: tuple[Step, ...]
     chance: str
     winners: tuple[str, ...] | None = None
+    opening: str = ""
 
 
 @dataclass(frozen=True)

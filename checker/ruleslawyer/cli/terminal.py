@@ -4,7 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from textwrap import fill
 
-from ruleslawyer.explain.words import counted, ending, facts, is_play, numbered, odds, sampled, settings, turn
+from ruleslawyer.explain.words import (
+    beginning,
+    counted,
+    ending,
+    facts,
+    is_play,
+    numbered,
+    odds,
+    sampled,
+    settings,
+    turn,
+)
 from ruleslawyer.results import NOT_ASKED, NOTES, Answer, Checked, Finding, Line, Result, Row
 
 _WIDTH = 110
@@ -29,6 +40,8 @@ def wrapped(text: str, indent: int = 2) -> str:
 
 
 def line(told: Line) -> Iterator[str]:
+    if told.opening:
+        yield f"  From {beginning(told)}:"
     if is_play(told) and told.chosen:
         yield wrapped(f"Start: {facts(told.chosen)}", 4)
     group = ("", "")
@@ -57,7 +70,8 @@ def finding(found: Finding) -> Iterator[str]:
         if values:
             yield wrapped(f"{label}: {facts(values)}")
     if found.line and found.line.steps:
-        yield "  From the set-up:" if found.evidence == "played" else "  From that position:"
+        if not found.line.opening:
+            yield "  From the set-up:" if found.evidence == "played" else "  From that position:"
         yield from line(found.line)
     yield from map(wrapped, found.notes)
     if found.accepted is not None:

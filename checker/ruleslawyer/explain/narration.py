@@ -12,7 +12,7 @@ from ruleslawyer.execute.python.runtime import Stop
 from ruleslawyer.execute.python.winners import owner
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Move, Trace
-from ruleslawyer.explain import endings
+from ruleslawyer.explain import endings, openings
 from ruleslawyer.model import code as c
 from ruleslawyer.model.build import is_const
 from ruleslawyer.model.game import Game, Position, Settings
@@ -132,6 +132,7 @@ def narrated(world: World, line: Trace, last: Sequence[Frame] = ()) -> results.L
         steps,
         fraction(chance),
         winners,
+        openings.opening(world.program, line, last[0].turn if last else None),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import log10
 
-from ruleslawyer.results import Change, Estimate, Line, Pick, Row, Step
+from ruleslawyer.results import ASSUMED, INVENTED, Change, Estimate, Line, Pick, Row, Step
 
 MOST_CHANGES = 14  # that are told of one step
 
@@ -108,6 +108,12 @@ def counted(count: int, noun: str) -> str:
 
 def is_play(line: Line) -> bool:
     return bool(line.steps) and line.steps[0].action == "setup"
+
+
+def beginning(line: Line) -> str:
+    """What follows "from" above a line."""
+    openings = {INVENTED: "an invented opening", ASSUMED: "a partly assumed set-up"}
+    return openings.get(line.opening, "the set-up" if is_play(line) else "that position")
 
 
 def settings(row: Row) -> str:

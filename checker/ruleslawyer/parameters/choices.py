@@ -1,5 +1,6 @@
 """Listing, counting and sampling the parameter values and the starts that `assume` allows."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
@@ -125,6 +126,18 @@ class Setups:
         for solution in solutions({term: term.data[1] for term in free}, self.requirements(world), budget):
             budget.spend(len(self.system.raw) / 2)
             yield self.system.position(t.Valuation(solution), self.system.raw)
+
+    def has_one_start(self, world: World) -> bool:
+        """Whether each free cell is held to one value by the conditions that speak of it alone."""
+        own = defaultdict[Term, list[Term]](list)
+        for condition in self.requirements(world):
+            if len(cells := t.variables(condition)) == 1:
+                own[cells[0]].append(condition)
+        return all(
+            sum(1 for value in cell.data[1] if all(map(t.Valuation({cell: value}), own[cell]))) <= 1
+            for cell in self.system.raw
+            if cell.op == "var"
+        )
 
     def count_starts(self, world: World, also: Term, budget: Budget) -> int:
         """How many starts meet `also`, counting each independent group of cells apart."""

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from ruleslawyer.explain import summaries
-from ruleslawyer.explain.words import facts, is_play, numbered, printable
+from ruleslawyer.explain.words import beginning, facts, is_play, numbered, printable
 from ruleslawyer.model.game import Game
 from ruleslawyer.report import phrases
 from ruleslawyer.report.contents import NOTE, STALL, SUSPICION, WINNER, Entry, Report
@@ -175,7 +175,8 @@ def _result(report: Report, entry: Entry, finding: Finding, place: _Places) -> J
     if finding.line and finding.line.steps:
         steps = enumerate(finding.line.steps[:_MOST_STEPS], 0 if is_play(finding.line) else 1)
         flow = [{"location": {**where, "message": _text(numbered(n, step))}} for n, step in steps]
-        told["codeFlows"] = [{"threadFlows": [{"locations": flow}]}]
+        heading = _text(f"The line, from {beginning(finding.line)}")
+        told["codeFlows"] = [{"message": heading, "threadFlows": [{"locations": flow}]}]
     return told
 
 
