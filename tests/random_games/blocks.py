@@ -35,6 +35,13 @@ class Blocks(Phrases):
             lines = [line for _ in range(self.pick(1, 1, 2)) for line in self.statement(depth)]
             return indented(lines + self.sometimes(0.5, self.assignment()))
 
+    def by(self, chance):
+        """Whose move or choice it is, in a game with seats."""
+        return ""
+
+    def end(self, *words):
+        return self.pick(*words)
+
     def target(self):
         return self.pick(*[name for name in self.names if name.assignable])
 
@@ -56,7 +63,7 @@ class Blocks(Phrases):
             f"if {test}: {target} = {value}",
             f"if {test}: {self.read(other, 0)} = {self.literal(other.domain)}",
             f"if {self.condition(0)}: {target} = {value}",
-            f"if {test}: {self.pick('win', 'lose', 'pass')}",
+            f"if {test}: {self.end('win', 'lose', 'pass')}",
         )
 
     def statement(self, depth):
@@ -89,7 +96,7 @@ class Blocks(Phrases):
                 self.decisions_left -= 1
                 return [f"do {self.read(self.pick(*self.events), 1)}"]
             case 7 if self.maybe(0.4):
-                return [f"if {self.condition(1)}: {self.pick('win', 'lose', 'pass')}"]
+                return [f"if {self.condition(1)}: {self.end('win', 'lose', 'pass')}"]
             case 8 | 9 | 10 | 11 | 12 | 13 if self.decisions_left > 0:
                 self.decisions_left -= 1
                 return self.pick(self.chance, self.choice)() + self.sometimes(0.7, self.consequence())
@@ -180,14 +187,15 @@ class Blocks(Phrases):
         if not domain.optional and self.maybe(0.25):
             members, domain = f"{members}?", domain.or_none
         by_players = f"players choose when {self.condition(0)}"
-        head = f"{(picked := self.bind(domain))} in {members}"
+        by = self.by(0.5)
+        head = first = f"{(picked := self.bind(domain))} in {members}"
         if domain.optional and self.maybe(0.7):
             sure = f"{picked} != none and {self.condition(1)}"
             head += f" where {self.pick(sure, self.about(self.names[-1], 1), self.condition(1))}"
         elif self.maybe(0.2 + self.daring):
             head += f" where {self.condition(1)}"
         if self.maybe(0.4):
-            return [f"choose {head}"]
+            return [f"choose {first}{by}{head.removeprefix(first)}"]
         criteria = [
             self.pick(f"lowest {self.number(1)}", f"highest {self.number(1)}", f"prefer {self.condition(1)}")
             for _ in range(self.pick(0, 1, 1, 2))

@@ -22,6 +22,8 @@ def _subscripted(name, indices):
 
 
 class Declarations(Blocks):
+    parameter_kinds = ("option", "unknown", "reading")
+
     def __init__(self, seed):
         super().__init__(seed)
         self.declarations = []
@@ -56,7 +58,7 @@ class Declarations(Blocks):
         self.sets += [Name(f"Space.{title}[{{}}]", spaces, (spaces,)) for title in ("neighbours", "sights")]
 
     def parameter(self):
-        name, kind = self.fresh("p"), self.pick("option", "unknown", "reading")
+        name, kind = self.fresh("p"), self.pick(*self.parameter_kinds)
         if kind == "reading":
             self.facts.append(f"({name} == {name}_a)")
             self.names.append(Name(f"({name} != {name}_b)", BOOL))
@@ -192,7 +194,7 @@ class Declarations(Blocks):
         self.declare_with_rewording(self.move, self.signature("a"))
 
     def move(self, action):
-        lines = self.body(f"action {self.head(action)}{self.when(0.4)}", self.pick(1, 1, 1, 2))
+        lines = self.body(f"action {self.head(action)}{self.by(0.9)}{self.when(0.4)}", self.pick(1, 1, 1, 2))
         if self.events and self.maybe(0.6):
             lines += indented([f"do {self.read(self.events[-1], 0)}"])
         if self.is_timed:

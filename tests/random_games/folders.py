@@ -31,6 +31,7 @@ class Folder:
     questions: tuple = ()  # each a text or a saved name, with its `--given` or None
     locals: dict = field(default_factory=dict)  # the written type of each local name that has one
     spare_hints: tuple = ()
+    twin: "Folder | None" = None  # the same game in plainer forms, which the reference plays instead
 
     def files(self):
         """The text of each file, by its path."""

@@ -28,15 +28,17 @@ _HINTS = ("progress", "milestone", "day", "player", "hopeless", "visit", "always
 
 
 def random_folder(seed):
-    return _Game(seed).folder(seed, in_one_file=False)
+    return Game(seed).folder(seed, in_one_file=False)
 
 
 def random_game(seed):
     """The text of a game that needs no other file."""
-    return _Game(seed).folder(seed, in_one_file=True).files()[MAIN]
+    return Game(seed).folder(seed, in_one_file=True).files()[MAIN]
 
 
-class _Game(Declarations):
+class Game(Declarations):
+    asks_from_the_start = False  # and neither with `given` or `after`, nor how many set-ups there are
+
     def __init__(self, seed):
         super().__init__(seed)
         self.errata, self.questions = [], []
@@ -113,6 +115,14 @@ class _Game(Declarations):
             return f"hint {kind} {condition}{self.sometimes(0.5, f' by {number}')}"
         return f"hint {kind} {number}"
 
+    def ask(self, question):
+        self.declare(f"ask {(name := self.fresh('q'))}: {question}")
+        self.questions.append((name, None))
+
+    def aim(self, kind, about):
+        """What follows the question's first word."""
+        return about
+
     def question(self):
         kind, name = self.pick("possible", *_QUESTIONS), self.fresh("q")
         # A cell that one question pins is not pinned again, by another or from outside.
@@ -123,6 +133,9 @@ class _Game(Declarations):
             )
             numbers = {"highest": self.number(1), "lowest": self.number(1)}
             about = (numbers | {"terminates": "", "always": f"not ({about})"}).get(kind, about)
+            about = self.aim(kind, about)
+            if self.asks_from_the_start:
+                return self.ask("terminates" if kind == "setups" else f"{kind} {about}")
             head = f"ask {name}{pins}: {kind} {about}{self.sometimes(0.2, f' given {self.goal()}')}"
             self.questions.append((name, self.goal() if self.maybe(0.15) else None))
         if self.maybe(0.25):
@@ -130,6 +143,7 @@ class _Game(Declarations):
             self.declare(head, *self.sometimes(0.3, indented(["do setup"])), *lines)
         else:
             self.declare(head)
+        return None
 
     def odds(self):
         """A question whose answer is the weight of a face."""

@@ -32,9 +32,13 @@ class Truth:
     """The reference's findings and answers. In place of either there may be the reason why it has none."""
 
     def __init__(self, folder, path):
-        game = Game(path, errata=folder.errata, settings=folder.settings)
-        self.findings = _or_reason(lambda: {(one.kind, one.rules, one.place) for one in game.findings()})
-        self.answers = [_or_reason(game.answers, *question) for question in folder.questions]
+        plain = folder.twin or folder
+        game = Game(plain.write(path.parent / "twin") if folder.twin else path, plain.errata, plain.settings)
+        self.unjudged = game.unjudged
+        self.findings = _or_reason(
+            lambda: {(one.kind, one.rules, None if folder.twin else one.place) for one in game.findings()}
+        )
+        self.answers = [_or_reason(game.answers, *question) for question in plain.questions]
         self.lines = {identity: place for place, identity in folder.places().items()}
 
     def settings(self):
@@ -87,6 +91,7 @@ class Opinion:
             [
                 (kind, frozenset(map(self._old, rules)), truth.lines.get(places.get(at)))
                 for kind, rules, at in keys
+                if kind not in truth.unjudged
             ]
             for keys in said
         )

@@ -3,15 +3,16 @@
 import pytest
 
 from random_games.engines import FAULTS
+from random_games.forms import FORMS
 from random_games.opinions import Tally
 from random_games.trials import trial
 
 
-def run(seeds, engine_sets, kind=None):
+def run(seeds, engine_sets, kind=None, form="core"):
     total = Tally()
     for seed in seeds:
-        total.add(tally := trial(seed, engine_sets, kind))
-        assert not tally.disagreements, f"see `benchmarks/against_reference.py --show {seed}`"
+        total.add(tally := trial(seed, engine_sets, kind, form))
+        assert not tally.disagreements, f"see `benchmarks/against_reference.py --form {form} --show {seed}`"
     return total.counts
 
 
@@ -26,6 +27,12 @@ def test_no_engine_disagrees_with_the_reference(engines, games):
         assert counts[engines, "undecided"] <= 0.02 * counts[engines, "agree"]
     if engines == "z3":
         assert counts[engines, "undecided"] <= 0.25 * counts[engines, "agree"]
+
+
+@pytest.mark.parametrize("form", list(FORMS)[1:])
+def test_each_form_agrees_with_the_reference(form):
+    counts = run(range(1 if "cards" in form or form == "secrets" else 2), ["python"], form=form)
+    assert counts["python", "agree"] > 8 and not counts["python", "undecided"] + counts["python", "too large"]
 
 
 @pytest.mark.parametrize("kind", ["hinted", "renamed", "reordered", "routed", "pinned"])

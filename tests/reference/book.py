@@ -6,22 +6,36 @@ from pathlib import Path
 from .boards import read_rows
 from .faults import Found
 from .graphs import reach
-from .source import Source, name_of
+from .source import UNNAMED, Source, name_of
 from .values import Label
 
 PARAMETERS = ("option", "unknown", "reading")
 STATES = ("state", "clock")
+PLACES = ("deck", "hand", "pile", "row")
 RULES = ("case", "ending", "claim", "reaction")
+
+
+def moves_at(step):
+    """The actions that a step lists, or else the step itself."""
+    block = step.part("block")
+    lines = [line for line in block.parts if line.kind != "says"] if block else []
+    is_list = step.kind == "step" and lines and all(line.kind == "action" for line in lines)
+    return lines if is_list else [step]
 
 
 class Book:
     def __init__(self, path, errata):
         source = Source(path, errata)
         self.declarations = source.declarations
-        self.named = {name_of(d): d for d in self.declarations if d.kind not in ("assume", "ask")}
+        self.named = {name_of(d): d for d in self.declarations if d.kind not in (*UNNAMED, "ask")}
+        self.seats = next(iter(self.all("seats")), None)
         self.saved = {name_of(d): d for d in self.all("ask")}
         self.assumed = {name for name, d in self.named.items() if d in source.assumed}
         self.owner = {node: d for d in self.declarations for node in d.walk()}
+        self.steps = [n for flow in self.all("flow") for n in flow.walk() if n.kind in ("step", "action")]
+        self.moves = [step for step in self.steps if moves_at(step) == [step]]
+        # An inner move comes later, and so takes its own statements.
+        self.blamed = self.owner | {node: move for move in self.moves for node in move.walk()}
         self.rows = {
             name_of(d): read_rows(source.folder[d] / d.parts[1].text)
             for d in self.all("board")
@@ -33,6 +47,11 @@ class Book:
             for names in self.enums.values()
             for name in names
         }
+        self.labels = {name_of(step): name_of(step) for step in self.steps} | self.labels
+        self.cancellers = defaultdict(list)
+        for rule in self.all("cancel"):
+            for subject in rule.parts[1].parts:
+                self.cancellers[self.named[name_of(subject)]].append(rule)
         self.rules_of = defaultdict(list)  # by ruling or event
         for rule in self.all("case", "reaction"):
             self.rules_of[name_of(rule.parts[2])].append(rule)
@@ -102,7 +121,7 @@ class Book:
 
     def blame(self, kind, node):
         """The finding for a fault at this statement, branch or declaration."""
-        owner = self.owner.get(node)
+        owner = self.blamed.get(node)
         if owner is None or owner.kind == "assume":
             names = []
         elif owner.kind == "case":

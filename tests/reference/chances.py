@@ -3,7 +3,7 @@
 from collections import defaultdict
 from fractions import Fraction
 
-from .graphs import Step, components, leading_to
+from .graphs import Step, components, forced, leading_to
 
 
 def best_chances(graph, goals, budget):
@@ -24,7 +24,40 @@ def best_chances(graph, goals, budget):
     return dict(zip(graph, values, strict=True))
 
 
-def improve(steps, values, budget):
+def contested_chances(graph, goals, seat, budget):
+    """The seat improves its plan, each time against the best reply, for as long as it can."""
+    number = {node: at for at, node in enumerate(graph)}
+    steps = {
+        number[node]: Step()
+        if node in goals
+        else step._replace(successors=tuple(map(number.get, step.successors)))
+        for node, step in graph.items()
+    }
+    plan = {n: step.successors[0] for n, step in steps.items() if step.successors and step.owner == seat}
+    while True:
+        fixed = steps | {node: Step((pick,)) for node, pick in plan.items()}
+        values = worst_chances(fixed, {number[goal] for goal in goals}, budget)
+        best = {node: max(steps[node].successors, key=values.__getitem__) for node in plan}
+        better = {node: pick for node, pick in best.items() if values[pick] > values[plan[node]]}
+        if not better:
+            return dict(zip(graph, values, strict=True))
+        plan |= better
+
+
+def worst_chances(graph, goals, budget):
+    """The chances when every pick is made against the goals."""
+    # Where only chance has a say, one way is enough for a chance above 0; the pickers must have no other.
+    flipped = {node: step._replace(odds=None if step.odds else (1,)) for node, step in graph.items()}
+    hopeful = forced(flipped, goals)
+    values = [Fraction(1 if node in goals else 0) for node in graph]
+    open_graph = {node: step if node in hopeful else Step() for node, step in graph.items()}
+    for component in components(open_graph):
+        steps = {node: open_graph[node] for node in sorted(component) if open_graph[node].successors}
+        improve(steps, values, budget, min)
+    return values
+
+
+def improve(steps, values, budget, aim=max):
     """Policy iteration. A choice is changed only for a better one, so none is traded for going in circles."""
     policy = {node: step.successors[0] for node, step in steps.items() if step.odds is None}
     while True:
@@ -34,8 +67,8 @@ def improve(steps, values, budget):
             for successor, chance in branches:
                 rows[node][successor] += chance
         solve(rows, values, budget)
-        best = {node: max(steps[node].successors, key=values.__getitem__) for node in policy}
-        better = {node: pick for node, pick in best.items() if values[pick] > values[policy[node]]}
+        best = {node: aim(steps[node].successors, key=values.__getitem__) for node in policy}
+        better = {node: pick for node, pick in best.items() if values[pick] != values[policy[node]]}
         if not better:
             return
         policy |= better

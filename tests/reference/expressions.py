@@ -3,9 +3,11 @@
 import operator
 from collections import Counter
 
+from .book import PLACES
 from .faults import Fault, found
+from .graphs import reach
 from .source import name_of
-from .values import Label, collect, distinct, fit, is_collection, labels_of, needed, ranks
+from .values import Copies, Label, collect, distinct, fit, is_collection, labels_of, needed, ranks
 
 ARITHMETIC = {
     "+": operator.add,
@@ -29,6 +31,12 @@ def parts_of(optional):
 
 def subject_names(rule):
     return [name.text for name in rule.parts[2].parts[1:] if name]
+
+
+def when_of(rule):
+    if rule.kind == "step":
+        return None
+    return rule.without("by")[{"reaction": 4, "action": 2}.get(rule.kind, -1)]
 
 
 def bind(names, values):
@@ -158,6 +166,8 @@ class Reader:
     def read_reference(self, node, env):
         name = node.parts[0].text
         if len(node.parts) > 1 and node.parts[1]:
+            if self.book.named[name].kind == "flow":
+                return self.about_flow(self.book.named[name], node.parts[1].text)
             return fit(node.parts[1].text, self.world.members(self.book.named[name]))
         if name in env:
             return env[name]
@@ -175,7 +185,47 @@ class Reader:
             return self.world.members(declaration)
         if declaration.kind in ("def", "ruling"):
             return self.apply(declaration, ())
+        if declaration.kind == "flow":
+            standing = self.state[self.world.slots[name, ()]]
+            return standing and standing.step
+        if declaration.kind in PLACES:
+            return Copies(collect(self.cards((name, ()))))
         return self.cell(declaration, ())
+
+    def about_flow(self, flow, word):
+        names = [name_of(parameter) for parameter in parts_of(flow.parts[1])]
+        standing = self.state[self.world.slots[name_of(flow), ()]]
+        return standing and standing.arguments[names.index(word)] if word in names else word
+
+    def place(self, node, env):
+        """The cell of a place, as a statement or an expression names it."""
+        name = name_of(node.parts[0]) if node.kind == "indexed" else name_of(node)
+        subscript = None if node.kind == "reference" else node.parts[1]
+        return name, self.keys(self.book.named[name], subscript, env)
+
+    def cards(self, place):
+        """From the top."""
+        return [card for batch in self.state[self.world.slots[place]] for card in batch]
+
+    def about_place(self, node, env):
+        reference, subscript = node.parts
+        place = self.place(node, env)
+        cards, more = self.cards(place), subscript.parts[len(place[1]) :]
+        if not more:
+            return Copies(collect(cards))
+        if len(reference.parts) == 1:
+            return cards.count(fit(self.value(more[0], env), self.world.places[place]))
+        at = fit(self.value(more[0], env), range(1, self.room(place) + 1))
+        return cards[at - 1] if at <= len(cards) else None
+
+    def room(self, place):
+        if holds := self.book.named[place[0]].part("holds"):
+            return self.needed(holds.parts[0], {})
+        return sum(len(self.cards(other)) for other in self.world.places)
+
+    def seat(self, node, env):
+        """The seat after `by`, `to` or `for`, if there is one."""
+        return node and fit(self.value(node.parts[0], env), self.world.seats)
 
     def read_indexed(self, node, env):
         reference, subscript = node.parts
@@ -183,6 +233,8 @@ class Reader:
         if name in env:
             return env[name].shown.count(self.needed(subscript.parts[0], env))
         declaration = self.book.named[name]
+        if declaration.kind in PLACES:
+            return self.about_place(node, env)
         if declaration.kind == "board":
             board = self.world.board(name)
             return board.columns[reference.parts[1].text][
@@ -222,6 +274,11 @@ class Reader:
         if declaration and declaration.kind in ("def", "ruling"):
             return self.apply(declaration, self.arguments(declaration, arguments, env))
         first = arguments.parts[0]
+        if name == "wins":
+            return self.needed(first, env) in env["wins"]
+        if name in ("size", "top"):
+            cards = self.cards(self.place(first, env))
+            return len(cards) if name == "size" else next(iter(cards), None)
         if first.kind == "generator":
             values = [self.needed(first.parts[0], inner) for inner in self.rounds(first.parts[1:], env)]
         else:
@@ -236,7 +293,9 @@ class Reader:
                 yield from self.rounds(clauses[1:], env)
         else:
             name, domain = clauses[0].parts
-            for member in self.members(domain, env):
+            members = self.needed(domain, env)
+            self.world.budget.spend(len(members))
+            for member in members if isinstance(members, Copies) else distinct(members):
                 yield from self.rounds(clauses[1:], {**env, name.text: member})
 
     def distance(self, board, arguments, env):
@@ -264,13 +323,31 @@ class Reader:
 
     def prevailing(self, rules, arguments=()):
         """Of the rules of a ruling, an event or the endings, those that apply and are not overridden."""
-        applying = []
-        for rule in rules:
-            when = rule.parts[4] if rule.kind == "reaction" else rule.parts[-1]
+        cancellers = self.book.cancellers
+        family = reach(rules, cancellers.__getitem__)
+        read = sorted(family, key=self.book.declarations.index) if len(family) > len(rules) else rules
+        holding = [rule for rule in read if self.blaming(rule, self.when_holds, rule, arguments)]
+
+        def applies(rule):
+            return rule in holding and not any(map(applies, cancellers[rule]))
+
+        self.used.update(name_of(other) for rule in holding for other in cancellers[rule] if applies(other))
+        return self.book.prevailing(list(filter(applies, rules)))
+
+    def when_holds(self, rule, arguments):
+        if rule.part("winners"):
+            return bool(self.winners(rule))
+        if rule.kind == "cancel":
+            subjects = [[name.text for name in s.parts[1:] if name] for s in rule.parts[1].parts]
+            env = {name: value for names in subjects for name, value in bind(names, arguments).items()}
+        else:
             env = {} if rule.kind == "ending" else bind(subject_names(rule), arguments)
-            if self.blaming(rule, self.holds, when, env):
-                applying.append(rule)
-        return self.book.prevailing(applying)
+        return self.holds(when_of(rule), env)
+
+    def winners(self, ending):
+        named = ending.part("winners")
+        seats = self.world.seats if named else ()
+        return tuple(seat for seat in seats if self.holds(when_of(ending), {name_of(named): seat}))
 
     def decide(self, ruling, arguments):
         def worth(rule, read):

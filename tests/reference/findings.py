@@ -27,12 +27,14 @@ def all_findings(book, plays):
             else:
                 used.add(note)
         wins = [position for position in play.positions if play.outcome(position) == "win"]
-        if wins:
-            findings.update(softlocks(play, wins))
-        elif "win" in ends:
+        winners = {seat for position in wins for seat in play.winners(position)}
+        if not book.all("deck"):
+            findings.update(softlocks(play))
+        if "win" in ends and (not wins or winners != set(play.world.seats)):
             findings.add(found("unwinnable"))
     findings -= {finding._replace(kind="unbounded") for finding in findings if finding.kind == "loop"}
-    names = set(map(name_of, book.all("action", "case", "ending", "reaction")))
+    names = set(map(name_of, book.all("action", "case", "ending", "reaction", "cancel")))
+    names.update(name_of(move) for move in book.moves if name_of(book.owner[move]) not in book.assumed)
     findings.update(found("dead", name) for name in names - used - book.assumed)
     return findings | set(differing_parameters(book, plays))
 
@@ -41,11 +43,12 @@ def ways_to_end(book):
     """Which of `win` and `lose` are written anywhere but in events that nothing calls."""
 
     def called(declaration):
-        events = [name_of(node) for node in declaration.walk() if node.kind == "do"]
+        events = [name_of(node) for node in declaration.walk() if node.kind in ("do", "start")]
         return [d for event in events for d in (book.named.get(event), *book.rules_of[event]) if d]
 
-    live = reach([*book.all("action", "ending"), *book.rules_of["setup"]], called)
-    return {sign(node) for declaration in live for node in declaration.walk() if node.kind == "end"}
+    live = reach([*book.all("action", "ending", "start"), *book.rules_of["setup"]], called)
+    nodes = [node for declaration in live for node in declaration.walk() if node.kind in ("end", "win_for")]
+    return {sign(node) if node.kind == "end" else "win" for node in nodes}
 
 
 def notes_of(play, has_endings):

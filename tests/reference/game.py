@@ -37,6 +37,11 @@ class Game:
         label = self.pins.get(cell_name(*cell).replace(" ", ""), self.pins.get(cell[0]))
         return label in (None, written(value))
 
+    @property
+    def unjudged(self):
+        """A deck has a real order here, by which a position may be locked though nobody could know."""
+        return {"softlock"} if self.book.all("deck") else set()
+
     def findings(self):
         self.budget.refill()
         if plays := [play for play in self.plays if play.starts]:

@@ -6,11 +6,16 @@ from typing import NamedTuple
 
 
 class Step(NamedTuple):
-    """Where play may go next. `odds` has one chance a successor, or is None if the players pick."""
+    """Where play may go next. `odds` has one chance a successor, or is None if the players pick.
+
+    `owner` is the seat that picks, if any. `sight` is who sees something here (None for all), and what.
+    """
 
     successors: tuple = ()
     odds: tuple | None = None
     notes: frozenset = frozenset()
+    owner: object = None
+    sight: tuple | None = None
 
 
 def reach(roots, successors):
@@ -46,15 +51,16 @@ def leading_to(graph, goals):
     return reach(goals, predecessors(graph).__getitem__)
 
 
-def forced(graph, goals):
-    """The nodes from which the players can reach a goal whatever is rolled."""
+def forced(graph, goals, seat=None):
+    """The nodes from which the players, or one seat, can reach a goal whatever else happens."""
     before, sure = predecessors(graph), set(goals)
     waiting = list(sure)
     while waiting:
         for node in before[waiting.pop()]:
             step = graph[node]
             if node not in sure and (
-                step.odds is None or all(successor in sure for successor in step.successors)
+                (step.odds is None and seat in (None, step.owner))
+                or all(successor in sure for successor in step.successors)
             ):
                 sure.add(node)
                 waiting.append(node)

@@ -3,9 +3,10 @@
 from functools import cached_property
 from typing import NamedTuple
 
+from .cards import CardStride
 from .chances import best_chances
 from .graphs import Step, explore, leading_to
-from .statements import NEVER, STOPPED, End, Point, Stride
+from .statements import NEVER, STOPPED, End, Point
 
 
 class Result(NamedTuple):
@@ -31,7 +32,7 @@ class Machine:
         if isinstance(node, End):
             return Step()
         if node not in self.steps:
-            self.steps[node] = Stride(self, node).run()
+            self.steps[node] = CardStride(self, node).run()
         return self.steps[node]
 
     def graph(self, point):

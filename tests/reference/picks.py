@@ -29,7 +29,7 @@ def kept(how, shown):
 
 
 def candidates(reader, node, env):
-    name, domain, where = node.parts[:3]
+    name, domain, where = node.without("by")[:3]
     may_decline = node.kind == "choose" and not (where and compares_with_none(where, name.text))
     passing = [
         member

@@ -3,16 +3,18 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from .book import STATES
-from .expressions import Reader, bind, parts_of, sign
+from .book import STATES, moves_at
+from .cards import starting_cards
+from .expressions import Reader, bind, parts_of, sign, when_of
 from .faults import Fault, Found, found
+from .flows import open_step
 from .graphs import Step, explore
 from .machine import Machine
 from .source import name_of
-from .statements import End, begin
+from .statements import End, begin, env_of
 from .values import fit
 
-SETUP = ("react", None, ())
+SETUP = ("set_up",)
 
 
 class Look(NamedTuple):
@@ -20,6 +22,14 @@ class Look(NamedTuple):
 
     seen: object
     notes: frozenset
+    winners: tuple = ()
+
+
+class Turn(NamedTuple):
+    """A seat is to pick among its own moves, where others could have moved instead."""
+
+    seat: object
+    moves: tuple
 
 
 def is_position(node):
@@ -61,6 +71,8 @@ class Play:
                 options.append([fit(self.world.fixed.entry(start, keys), domain)] if start else domain)
             except Fault as fault:
                 return [self.book.finding(fault, self.book.named[name])]
+        options += [[starting_cards(self.world, place)] for place in self.world.places]
+        options += [[idle] for idle in self.world.idle_flows.values()]
         return [state for state in self.world.combinations(options) if self.meets(state, late, {})]
 
     def roots(self, task=SETUP):
@@ -83,8 +95,17 @@ class Play:
 
     def step(self, node):
         if is_position(node) and self.outcome(node) == "on":
-            return Step(tuple(begin(move, node.state) for move in self.moves(node.state).seen))
+            by_owner = {}
+            for move in self.moves(node.state).seen:
+                by_owner.setdefault(move[3], []).append(begin(move, node.state))
+            turns = tuple(Turn(seat, tuple(moves)) for seat, moves in by_owner.items())
+            return self.step(turns[0]) if len(turns) == 1 else Step(turns)
+        if isinstance(node, Turn):
+            return Step(node.moves, owner=node.seat)
         return self.machine.step(node)
+
+    def winners(self, position):
+        return self.verdict(position.state).winners if position.how == "done" else position.winners
 
     def outcome(self, position):
         """`win`, `lose`, `stopped`, or `on` if play goes on."""
@@ -102,28 +123,43 @@ class Play:
         except Fault as fault:
             return Look("stopped", frozenset({*reader.used, fault.finding}))
         notes = {*reader.used, *map(name_of, rules)}
-        verdicts = {sign(rule.parts[2]) for rule in rules}
+        verdicts = {(sign(rule.parts[2]), reader.winners(rule)) for rule in rules}
         if len(verdicts) > 1:
             return Look("stopped", frozenset({*notes, found("contradiction", *map(name_of, rules))}))
-        return Look(next(iter(verdicts), "on"), frozenset(notes))
+        how, winners = next(iter(verdicts), ("on", ()))
+        if len(winners) > 1:
+            notes.update(found("tie", name_of(r)) for r in rules if not r.part("winners").part("shared"))
+        return Look(how, frozenset(notes), winners)
+
+    def ways_to_take(self, task, action, by, env):
+        parameters = parts_of(action.part("parameters"))
+        return [
+            (task, action, values, action.part("by") or by, env | bind(map(name_of, parameters), values))
+            for values in self.world.combinations([self.world.domain(p.parts[1]) for p in parameters])
+        ]
 
     @cached_property
-    def all_moves(self):
-        moves = []
-        for action in self.book.all("action"):
-            parameters = parts_of(action.parts[1])
-            for values in self.world.combinations([self.world.domain(p.parts[1]) for p in parameters]):
-                moves.append((action, values, bind(map(name_of, parameters), values)))
-        return moves
+    def free_moves(self):
+        return [
+            move for action in self.book.all("action") for move in self.ways_to_take("act", action, None, {})
+        ]
+
+    def flow_moves(self, state):
+        if not (waiting := open_step(self.world, state)):
+            return []
+        by, env = waiting.step.part("by") or self.book.owner[waiting.step].part("by"), env_of(waiting.names)
+        return [
+            move for one in moves_at(waiting.step) for move in self.ways_to_take("take_step", one, by, env)
+        ]
 
     def moves(self, state):
         if state not in self.open:
-            self.world.budget.spend(len(self.all_moves))
+            self.world.budget.spend(len(self.free_moves))
             reader, moves, faults = Reader(self.world, state), [], set()
-            for action, values, env in self.all_moves:
+            for task, action, values, by, env in [*self.free_moves, *self.flow_moves(state)]:
                 try:
-                    if reader.holds(action.parts[2], env):
-                        moves.append(("act", action, values))
+                    if reader.holds(when_of(action), env):
+                        moves.append((task, action, values, reader.seat(by, env)))
                 except Fault as fault:
                     faults.add(self.book.finding(fault, action))
             self.open[state] = Look(moves, frozenset(faults | reader.used))

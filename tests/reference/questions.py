@@ -1,9 +1,10 @@
 """The nine questions, under one setting."""
 
-from .chances import best_chances
+from .chances import best_chances, contested_chances
 from .expressions import Reader
 from .faults import Fault, QuestionFault
 from .graphs import can_go_on_for_ever, explore, forced, leading_to, on_cycles
+from .knowledge import chance_without_peeking
 from .play import SETUP, is_position
 from .statements import NEVER, End, begin
 from .values import collect, written
@@ -36,11 +37,20 @@ def answers(play, question, givens, after):
     goals = {position for position, value in values.items() if value}
     if word == "setups":
         return {str(len(goals))}
+    seat = play.world.fixed.seat(question.part("seat"), {})
+    hides = play.book.all("secret", "deck") or (play.book.seats and play.world.places)
+    if word in ("chance", "guaranteed") and hides:
+        chances = {chance_without_peeking(play, graph, root, goals, seat) for root in roots}
+        return {str(chance) if word == "chance" else yes_or_no(chance == 1) for chance in chances}
     if word == "chance":
-        chances = best_chances(graph, goals, play.world.budget)
+        budget = play.world.budget
+        if seat is None:
+            chances = best_chances(graph, goals, budget)
+        else:
+            chances = contested_chances(graph, goals, seat, budget)
         return {str(chances[root]) for root in roots}
     if word == "guaranteed":
-        sure = forced(graph, goals)
+        sure = forced(graph, goals, seat)
         return {yes_or_no(root in sure) for root in roots}
     if word == "doomed":
         winnable = leading_to(graph, [position for position in values if play.outcome(position) == "win"])
@@ -50,7 +60,7 @@ def answers(play, question, givens, after):
 
 def words(play, position):
     outcomes = {"won": "win", "lost": "lose"}
-    return {
+    return {"wins": play.winners(position)} | {
         word: play.outcome(position) == how for word, how in outcomes.items() if word not in play.book.named
     }
 

@@ -7,13 +7,21 @@ from .source import name_of
 from .statements import End, begin
 
 
-def softlocks(play, wins):
-    winnable = leading_to(play.graph, wins)
+def goals(play, nodes):
+    """With seats, any ending will do."""
+    wanted = ("win", "lose") if play.book.seats else ("win",)
+    return [node for node in nodes if is_position(node) and play.outcome(node) in wanted]
+
+
+def softlocks(play):
+    winnable = leading_to(play.graph, goals(play, play.positions))
     # From a start that allows no win there is no game that could be won.
     roots = [root for root in play.roots() if root in winnable]
     reached = reach(roots, lambda node: play.graph[node].successors)
     going_on = [node for node in play.positions if node in reached and play.outcome(node) == "on"]
-    locked = hopeless(play, [position for position in going_on if position not in winnable])
+    locked = {position for position in going_on if position not in winnable}
+    if not play.book.seats:
+        locked = hopeless(play, locked)
     if not locked:
         return
     if any(locked.intersection(play.machine.ends(root)) for root in roots):
@@ -42,5 +50,4 @@ def hopeless(play, positions):
         return lenient.step(node)
 
     graph = explore(positions, step)
-    wins = [node for node in graph if is_position(node) and lenient.outcome(node) == "win"]
-    return set(positions) - leading_to(graph, wins)
+    return set(positions) - leading_to(graph, goals(lenient, graph))

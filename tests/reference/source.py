@@ -6,7 +6,8 @@ from ruleslawyer.front.parser import parse_file
 from ruleslawyer.front.size import Meter
 
 HEADINGS = {"card", "section", "assumed"}
-IGNORED = {"title", "omitted", "story", "says", "accept", "hint"}
+IGNORED = {"title", "omitted", "story", "says", "accept", "hint", "printed"}
+UNNAMED = ("assume", "seats", "secret", "start")
 
 
 class Source:
@@ -49,7 +50,7 @@ class Source:
 
     def replace(self, new, keeps_heading):
         for position, old in enumerate(self.declarations):
-            if new.kind != "assume" and key(old) == key(new):
+            if new.kind not in UNNAMED and key(old) == key(new):
                 self.declarations[position] = new
                 if keeps_heading and old in self.assumed:
                     self.assumed.add(new)
@@ -64,4 +65,4 @@ def name_of(declaration):
 
 
 def key(declaration):
-    return None if declaration.kind == "assume" else (declaration.kind == "ask", name_of(declaration))
+    return None if declaration.kind in UNNAMED else (declaration.kind == "ask", name_of(declaration))

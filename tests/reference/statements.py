@@ -11,6 +11,7 @@ from .source import name_of
 from .values import fit, needed
 
 ROOM = 1_048_576
+OWNER = "#owner"  # among the local names: the seat to which choices fall
 
 
 class Point(NamedTuple):
@@ -31,6 +32,7 @@ class End(NamedTuple):
     how: str  # done, win, lose, stopped or never
     state: tuple | None = None
     names: tuple = ()
+    winners: tuple = ()
 
 
 STOPPED, NEVER = End("stopped"), End("never")
@@ -82,7 +84,7 @@ class Stride:
                 self.notes.add(self.book.finding(fault, arguments[0]))
                 step = Step((NEVER if fault.kind == "loop" else STOPPED,))
         step = step or Step((End("done", tuple(self.state), tuple(self.names)),))
-        return Step(step.successors, step.odds, frozenset(self.notes))
+        return step._replace(notes=frozenset(self.notes))
 
     @property
     def env(self):
@@ -108,14 +110,19 @@ class Stride:
         self.notes.add(finding)
         return Step((STOPPED,))
 
-    def act(self, action, arguments):
+    def act(self, action, arguments, owner):
         self.notes.add(name_of(action))
-        self.enter(action.parts[3], map(name_of, parts_of(action.parts[1])), arguments)
+        if block := action.part("block"):
+            names = map(name_of, parts_of(action.part("parameters")))
+            self.enter(block, [OWNER, *names], [owner, *arguments])
+
+    def set_up(self):
+        self.react(None, ())
 
     def run_do(self, node):
         event = self.book.named.get(name_of(node))
         if event is None:
-            self.react(None, ())
+            self.set_up()
             return
         arguments = self.reader.arguments(event, node.parts[1], self.env)
         self.todo.append(("react", event, arguments))
@@ -142,6 +149,12 @@ class Stride:
         if sign(node) == "lose" and self.machine.lenient:
             return None
         return Step((End(sign(node), tuple(self.state)),))
+
+    def run_win_for(self, node):
+        return Step((End("win", tuple(self.state), winners=(self.reader.seat(node, self.env),)),))
+
+    def run_says(self, node):
+        pass
 
     def run_let(self, node):
         self.names.append((name_of(node), self.reader.value(node.parts[1], self.env), None))
@@ -271,10 +284,12 @@ class Stride:
         self.state[slot] = fit(self.state[slot] - 1, self.world.types[cell])
 
     def run_choose(self, node):
-        return self.fork(node, picks.candidates(self.reader, node, self.env))
+        owner = self.reader.seat(node.part("by"), self.env) if node.part("by") else self.env.get(OWNER)
+        return self.fork(node, picks.candidates(self.reader, node, self.env))._replace(owner=owner)
 
     def run_select(self, node):
         left, tied = picks.selected(self.reader, node, self.env)
         if tied:
             self.notes.add(self.book.blame("tie", node))
-        return self.fork(node, left)
+        owner = None if tied or len(left) == 1 else self.env.get(OWNER)
+        return self.fork(node, left)._replace(owner=owner)

@@ -9,11 +9,15 @@ import pytest
 from reference import Game, NoStart, TooLarge
 
 HERE = Path(__file__).parent
+CONFORMANCE = HERE.parent / "conformance"
+OPPOSED = [
+    CONFORMANCE / "opponents" / f"{name}.rules" for name in ("blind-guess", "split-the-loot", "stones")
+]
 KNOWN = [
     pytest.param(path, line[2:], id=f"{path.stem}:{line[2:]}")
-    for path in sorted((HERE.parent / "conformance" / "core").glob("*.rules"))
+    for path in [*sorted((CONFORMANCE / "core").glob("*.rules")), *OPPOSED]
     for line in path.read_text("utf-8").splitlines()
-    if line.startswith("#:")
+    if line.startswith("#:") and not line.endswith("=> refused")
 ]
 
 

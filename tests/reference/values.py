@@ -25,6 +25,10 @@ class Tally:
     shown: tuple
 
 
+class Copies(tuple):
+    """The cards of a place, in ascending order. A fold looks at each copy."""
+
+
 def labels_of(names):
     names = tuple(names)
     return tuple(Label(name, [names]) for name in names)

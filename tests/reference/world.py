@@ -5,10 +5,12 @@ from itertools import product
 from math import prod
 
 from . import boards
-from .book import STATES
+from .book import PLACES, STATES
 from .expressions import Reader
 from .source import name_of
 from .values import collect, distinct, labels_of
+
+WAITING = ("#waiting", ())  # the cell that holds the flows that wait, the last of which goes first
 
 
 class World:
@@ -62,8 +64,24 @@ class World:
 
     @cached_property
     def slots(self):
-        """Where each cell lies in the tuple that is a state."""
-        return {cell: slot for slot, cell in enumerate(self.types)}
+        """Where each cell lies in the tuple that is a state. Places and flows follow the states."""
+        return {cell: slot for slot, cell in enumerate([*self.types, *self.places, *self.idle_flows])}
+
+    @cached_property
+    def places(self):
+        return self.cells(*PLACES)
+
+    @cached_property
+    def idle_flows(self):
+        flows = {(name_of(flow), ()): None for flow in self.book.all("flow")}
+        return flows | {WAITING: ()} if flows else {}
+
+    @cached_property
+    def seats(self):
+        if not self.book.seats:
+            return ()
+        name, domain, where = self.book.seats.parts
+        return tuple(seat for seat in self.domain(domain) if self.fixed.holds(where, {name.text: seat}))
 
     def board(self, name):
         if name not in self.boards:
