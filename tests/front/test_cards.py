@@ -221,10 +221,12 @@ def test_contents_may_use_options_and_the_card():
         ("reveal c from stock; shuffle stock", [3, 3]),
         ("deal 1 from stock to held[1]; look at held[1] by 2", [3, 3]),
         ("deal 1 from stock to discards", [3, 3]),
+        ("deal 2 from stock to own[1]", [8, 1]),
+        ("deal 2 from stock to own[1]; look at own[1] by 2", [8, 5]),
     ],
 )
 def test_what_each_seat_can_tell_apart(block, views):
-    table = Table(on_setup(block, SEATS))
+    table = Table(on_setup(block, SEATS + "row own[Player]: Card holds 2 private\n"))
 
     def view(position, seat):
         secrets = table.game.secrets
@@ -250,6 +252,10 @@ def test_what_each_seat_can_tell_apart(block, views):
         (TABLE + "pile other: 1..3\n", "No place starts with any card"),
         (TABLE + "row other: Card = 1\n", "this gives none"),
         (TABLE + "const n = size(stock)\n", "known before play"),
+        (TABLE + "row own[Player]: Card private\n", "seats"),
+        (SEATS + "row own: Card private\n", "which seat sees"),
+        (SEATS + "deck own[Player]: Card private\n", "lies face down"),
+        (SEATS + "row own[Player]: Card face up private\n", "both say who sees"),
     ],
 )
 def test_refusals(text, message):
@@ -259,6 +265,7 @@ def test_refusals(text, message):
 
 def test_old_files_keep_these_words_as_names():
     words = "deck hand pile row move put discard deal swap look reveal show shuffle size top to at all face"
+    words += " private"
     form = "state {0}[1..2]: 0..3 = 1\naction a{0}:\n    {0}[1] += 1\n    draw t from {0}\n"
     game("".join(form.format(word) for word in words.split()))
     game(f"enum Word = {', '.join(words.split())}\nstate w: Word = deck\naction a: w = top\n")

@@ -7,6 +7,7 @@ from math import prod
 
 from ruleslawyer import limits
 from ruleslawyer.errors import refusal
+from ruleslawyer.front import seats
 from ruleslawyer.front.cards import facts
 from ruleslawyer.front.cards.orders import Uses, depth, uses_of
 from ruleslawyer.front.cards.places import KINDS, ZERO, Pack, Place, clamped
@@ -67,10 +68,23 @@ def _read(names: Names, declaration: Declaration) -> _Written:
             raise refusal(trait.span, f"Only a {only} takes `{trait.kind}`.", f"Declare it as a `{only}`.")
         if trait.kind == "face" and trait.parts[0].word == "up" and node.kind == "deck":
             raise refusal(trait.span, "A deck lies face down.", "Deal its top card to a `pile` or a `row`.")
+        if trait.kind == "private":
+            _check_private(names, node, trait, indices)
     contents = _contents(typer, node.parts[3], (*indices, type_)) if node.parts[3] else {}
     return _Written(
         declaration, indices, type_, {k: n for k, n in contents.items() if not build.is_const(n, 0)}
     )
+
+
+def _check_private(names: Names, node: Syntax, trait: Syntax, indices: tuple[Type, ...]) -> None:
+    if node.kind == "deck":
+        raise refusal(trait.span, "A deck lies face down.", "Declare it as a `pile` or a `row`.")
+    if node.part("face"):
+        raise refusal(trait.span, "`private` and `face` both say who sees these cards.", "Keep one.")
+    seat = seats.required(names, trait, "`private`").type
+    if not any(index.sort == seat.sort for index in indices):
+        mend = f"Give it an index, as in `{node.parts[0].text}[{seat}]`."
+        raise refusal(trait.span, "This does not say which seat sees these cards.", mend)
 
 
 def _check_cells(names: Names, declaration: Declaration, indices: tuple[Type, ...]) -> None:
@@ -132,8 +146,9 @@ def _declare_pack(names: Names, its: list[_Written], uses: dict[str, Uses]) -> N
         loose = names.add_state(f"(loose {type_})", (type_,), held, 0)
         if names.seats:
             names.secrets[loose] = None
-    if names.seats and any(uses[written.declaration.name].shown for written in its):
-        seat, room = names.seats.type, max(most, _LEAST_SEEN)
+    if names.seats and (shown := [written for written in its if uses[written.declaration.name].shown]):
+        showable = min(most, sum(_capacity(names, written, most) for written in shown))
+        seat, room = names.seats.type, max(showable, _LEAST_SEEN)
         seen = names.add_state(f"(seen {type_})", (seat, numbers(1, room)), replace(type_, optional=True))
         seen_length = names.add_state(f"(seen {type_} length)", (seat,), numbers(0, room), 0)
         names.secrets |= {seen: 0, seen_length: 0}
@@ -145,6 +160,10 @@ def _declare_pack(names: Names, its: list[_Written], uses: dict[str, Uses]) -> N
         names.uses[place.name].update(written.declaration.name for written in its if written.contents)
         for cards in facts.rows(place):
             names.invariants += facts.well_formed(cards, uses[place.name].put_beneath)
+
+
+def _capacity(names: Names, written: _Written, most: int) -> int:
+    return (_limit(names, written.declaration) or most) * prod(index.size for index in written.indices)
 
 
 def _place(names: Names, pack: Pack, written: _Written, uses: Uses) -> Place:
@@ -173,9 +192,9 @@ def _place(names: Names, pack: Pack, written: _Written, uses: Uses) -> Place:
         return state
 
     refill, limit = node.part("refills"), _limit(names, declaration)
-    counts = filled(name, (pack.type,), pack.copies, written.contents)
-    size = filled(f"{name}.size", (), numbers(0, pack.most), _sizes(written))
-    place = Place(kind, pack, counts, size, limit=limit, refill=refill.word if refill else "")
+    counts = None if limit else filled(name, (pack.type,), pack.copies, written.contents)
+    size = filled(f"{name}.size", (), numbers(0, min(limit or pack.most, pack.most)), _sizes(written))
+    place = Place(name, kind, pack, counts, size, limit=limit, refill=refill.word if refill else "")
     slots, card = depth(kind, uses, min(limit or pack.most, pack.most)), replace(pack.type, optional=True)
     label = f"{name}.known" if kind == "deck" else f"{name}.card"
     if slots:
@@ -193,7 +212,7 @@ def _place(names: Names, pack: Pack, written: _Written, uses: Uses) -> Place:
         mend = "Start the cards in a `deck` or a `hand`, and lay them out in a rule `on setup`."
         raise refusal(node.parts[3].span, f"The order of `{name}` matters, and this gives none.", mend)
     if names.seats:
-        _hide(names, place, node.part("face"))
+        _hide(names, place, node)
     return place
 
 
@@ -216,13 +235,15 @@ def _limit(names: Names, declaration: Declaration) -> int | None:
     return limit.type.low
 
 
-def _hide(names: Names, place: Place, face: Syntax | None) -> None:
+def _hide(names: Names, place: Place, node: Syntax) -> None:
     assert names.seats
-    if face.parts[0].word == "up" if face else place.kind in ("pile", "row"):
+    face = node.part("face")
+    is_private = not face and (place.kind == "hand" or bool(node.part("private")))
+    if face.parts[0].word == "up" if face else place.kind != "deck" and not is_private:
         return
-    seats = [n for n, index in enumerate(place.indices) if index.sort == names.seats.type.sort]
-    exact = [n for n in seats if place.indices[n] == names.seats.type]
-    viewer = (exact or seats)[0] if seats and place.kind == "hand" and not face else None
+    owners = [n for n, index in enumerate(place.indices) if index.sort == names.seats.type.sort]
+    exact = [n for n in owners if place.indices[n] == names.seats.type]
+    viewer = (exact or owners)[0] if owners and is_private else None
     names.secrets |= {table: viewer for table in place.tables if table is not place.size}
 
 

@@ -44,7 +44,8 @@ def _is_list(slots: Type, card: Callable[[c.Expr], c.Expr], length: c.Expr) -> c
 
 def well_formed(cards: Cards, takes_beneath: bool) -> Iterator[c.Expr]:
     place = cards.place
-    yield compare(cards.size, "==", cards.total(place.counts))
+    if place.counts:
+        yield compare(cards.size, "==", cards.total(place.counts))
     if not place.listed:
         return
 
@@ -57,7 +58,7 @@ def well_formed(cards: Cards, takes_beneath: bool) -> Iterator[c.Expr]:
         return
 
     def is_counted(card: c.Expr) -> c.Expr:
-        found = fold("count", cards.slots, lambda n: compare(listed(n), "==", card))
+        found = cards.times_listed(card)
         if place.shuffled:
             found = build.plus(found, cards.read(place.shuffled, card))
         return compare(cards.count(card), "==", found)
@@ -67,7 +68,8 @@ def well_formed(cards: Cards, takes_beneath: bool) -> Iterator[c.Expr]:
     yield compare(
         cards.size, "==", build.plus(length, cards.total(place.shuffled)) if place.shuffled else length
     )
-    yield fold("all", cards.type, is_counted)
+    if place.counts:
+        yield fold("all", cards.type, is_counted)
     if not place.above:
         return
     above = cards.read(place.above)

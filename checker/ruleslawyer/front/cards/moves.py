@@ -8,7 +8,7 @@ from ruleslawyer.model import build
 from ruleslawyer.model import code as c
 from ruleslawyer.model.build import compare, plus
 from ruleslawyer.model.parts import Variable
-from ruleslawyer.model.types import BOOL, numbers
+from ruleslawyer.model.types import BOOL, Type, numbers
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class Moves:
         """The top card, or from a hand any one. The caller has made sure that there is one."""
         place = cards.place
         if not place.length:
+            assert place.counts
             return (
                 c.Draw(self.site, card, place.counts, cards.row, stocked=True),
                 *self.counted(cards, card, -1),
@@ -83,7 +84,7 @@ class Moves:
         return (c.Let(self.site, slot, _slot_of(cards, card, ONE)), *taken, *self.counted(cards, card, -1))
 
     def _blank(self, card: c.Local) -> c.Statement:
-        return c.Let(self.site, card, build.constant(card.type.sort, card.type.values[0]))
+        return c.Let(self.site, card, _any_card(card.type))
 
     def _out_of_shuffled(self, cards: Cards, card: c.Expr) -> c.Block:
         merged = self.store(cards, cards.place.above, ZERO)
@@ -92,14 +93,17 @@ class Moves:
             *build.when(self.site, build.negate(cards.has_shuffled), *merged),
         )
 
-    def _listed(self, cards: Cards, slot: c.Expr) -> c.Expr:
+    def listed(self, cards: Cards, slot: c.Expr) -> c.Expr:
+        """The card in a slot that has one. Proofs see that it is never none without knowing why."""
         hazard = c.Hazard(self.span, "a card", f"{cards.label} has no card there")
-        return build.fit(cards.read(cards.place.listed, slot), cards.type, hazard)
+        card = cards.read(cards.place.listed, slot)
+        certain = build.cases([compare(card, "==", build.NONE)], [_any_card(cards.type), card])
+        return build.fit(certain, cards.type, hazard)
 
     def _draw_listed(self, cards: Cards, card: c.Local, at: c.Expr) -> c.Block:
         place, site = cards.place, self.site
         if not place.mixed:
-            return (c.Let(site, card, self._listed(cards, at)), *self._unlist(cards, at))
+            return (c.Let(site, card, self.listed(cards, at)), *self._unlist(cards, at))
         # Any card of the run around `at` may be the one that lies there.
         first, last, slot = (c.Local(cards.slots, name) for name in ("first", "last", "slot"))
         loose, bag, drawn = place.pack.loose, Cards(place, ()), c.Local(card.type, card.name)
@@ -113,7 +117,7 @@ class Moves:
         return (
             c.Let(site, first, clamped(plus(before, ONE), cards.slots)),
             c.Let(site, last, fold("min", cards.slots, lambda n: build.cases([ends_run(n, ">=")], [n, end]))),
-            *loop(site, interval(first, last), lambda n: self.add(bag, loose, ONE, self._listed(cards, n))),
+            *loop(site, interval(first, last), lambda n: self.add(bag, loose, ONE, self.listed(cards, n))),
             c.Draw(site, drawn, loose, (), stocked=True),
             c.Let(site, card, drawn),
             *loop(site, build.every(cards.type), lambda each: self.store(bag, loose, ZERO, each)),
@@ -209,9 +213,9 @@ class Moves:
         mixed = loop(self.site, every, lambda card: self.store(cards, shuffled, cards.count(card), card))
         return self._unlist_all(cards) + mixed
 
-    def _emptied(self, source: Cards, target: Cards, table: Variable) -> c.Block:
+    def _emptied(self, source: Cards, target: Cards, table: Variable | None) -> c.Block:
         """Adds the counts of `source`, which may be `target` itself, to a table."""
-        place, copies = source.place, c.Local(source.place.counts.type, "copies")
+        place, copies = source.place, c.Local(source.place.pack.copies, "copies")
 
         def one(card: c.Expr) -> c.Block:
             return (
@@ -269,6 +273,10 @@ class Moves:
             )
             code += (c.For(self.site, key[0], build.every(key[0].type), swapped),) if key else swapped
         return tuple(code)
+
+
+def _any_card(type_: Type) -> c.Expr:
+    return build.constant(type_.sort, type_.values[0])
 
 
 def _slot_of(cards: Cards, card: c.Expr, first: c.Expr) -> c.Expr:

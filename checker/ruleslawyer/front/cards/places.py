@@ -30,9 +30,10 @@ class Pack:
 class Place:
     """Each table has the place's own indices first. The optional ones exist where order matters."""
 
+    name: str
     kind: str
     pack: Pack
-    counts: Variable
+    counts: Variable | None  # a row that `holds` only so many is short enough to be counted when asked
     size: Variable  # their sum: seats see it where the cards are hidden, and proofs need add nothing up
     listed: Variable | None = None  # the cards whose order is fixed, from the top, and then none
     length: Variable | None = None  # of that list; without it, a pile lists just its top card
@@ -43,12 +44,8 @@ class Place:
     refill: str = ""
 
     @property
-    def name(self) -> str:
-        return self.counts.name
-
-    @property
     def indices(self) -> tuple[Type, ...]:
-        return self.counts.indices[:-1]
+        return self.size.indices
 
     @property
     def tables(self) -> list[Variable]:
@@ -77,7 +74,12 @@ class Cards:
         return build.read(table, *self.row, *key)
 
     def count(self, card: c.Expr) -> c.Expr:
-        return self.read(self.place.counts, card)
+        if self.place.counts:
+            return self.read(self.place.counts, card)
+        return clamped(self.times_listed(card), self.place.pack.copies)
+
+    def times_listed(self, card: c.Expr) -> c.Expr:
+        return fold("count", self.slots, lambda n: build.compare(self.read(self.place.listed, n), "==", card))
 
     def has(self, card: c.Expr) -> c.Expr:
         return build.compare(self.count(card), ">", ZERO)

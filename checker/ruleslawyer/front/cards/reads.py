@@ -55,7 +55,8 @@ def reference(typer: Demands, node: Syntax, suffix: Syntax | None) -> c.Expr:
                 "Ask for its `size(...)`, whether a card is `in` it, or how many it has of one with `[CARD]`."
             )
             raise refusal(node.span, f"`{place.name}` is a {place.kind}, not a value.", mend)
-        return typer.read(node, suffix, place.counts)
+        *row, card = typer.indices(node, suffix, (*place.indices, place.pack.type))
+        return Cards(place, tuple(row)).count(card)
     name = f"{place.name}.{node.parts[1].text}"
     shown = {table.name: table for table in place.tables if table.name.startswith(f"{place.name}.")}
     if name not in shown:

@@ -182,7 +182,24 @@ class CardStatement:
 
             return loop(self.site, build.every(source.type), copies)
 
-        return self._shown(source, source.size, listed, viewer)
+        def ranked(note: _Note) -> c.Block:
+            """A short row is quicker to go through by its slots than by every kind of card."""
+
+            def one(slot: c.Expr) -> c.Block:
+                card = self.moves.listed(source, slot)
+
+                def is_before(n: c.Expr) -> c.Expr:
+                    other = self.moves.listed(source, n)
+                    is_earlier = build.both(compare(other, "==", card), compare(n, "<=", slot))
+                    return build.both(
+                        compare(n, "<=", source.size), build.either(compare(other, "<", card), is_earlier)
+                    )
+
+                return note(card, fold("count", source.slots, is_before))
+
+            return loop(self.site, interval(ONE, source.size), one)
+
+        return self._shown(source, source.size, listed if source.place.counts else ranked, viewer)
 
     _reveal, _reveal_all = _look, _look_all
 
@@ -250,10 +267,11 @@ def forgetting(names: Names, action: Action) -> Action:
     for pack in dict.fromkeys(place.pack for place in names.places.values()):
         if pack.seen and pack.seen_length:
             seat, slot = (c.Local(index, "each") for index in pack.seen.indices)
-            length = build.read(pack.seen_length, seat)
+            length, everybody = build.read(pack.seen_length, seat), build.every(seat.type)
             blank = c.Assign(site, build.read(pack.seen, seat, slot), build.NONE)
-            cleared = (c.For(site, slot, interval(ONE, length), (blank,)), c.Assign(site, length, ZERO))
-            code.append(c.For(site, seat, build.every(seat.type), cleared))
+            # Two loops, so that a proof which gives up on the long one still knows the lengths.
+            code.append(c.For(site, seat, everybody, (c.For(site, slot, interval(ONE, length), (blank,)),)))
+            code.append(c.For(site, seat, everybody, (c.Assign(site, length, ZERO),)))
     if not code:
         return action
     return replace(action, routine=replace(action.routine, body=(*code, *action.routine.body)))
