@@ -63,7 +63,7 @@ class Suspicions:
 
     def _likely(self, target: Target, is_claim: bool) -> Valuation | None:
         """A position that fits the claims, the hints, the proved facts and what random play always saw."""
-        fitted = candidates.stated(self.system)
+        fitted = [*self.system.invariants, *candidates.stated(self.system)]
         for _ in range(_MOST_OBJECTIONS):
             if not (model := self.prover.exact_model(target.step, target.condition, *fitted)):
                 return None

@@ -19,11 +19,10 @@ _LARGEST_FACTOR = 50
 
 
 def stated(system: System) -> list[Term]:
-    """What the file says is always so: its claims, its `hint always` lines and its larger invariants."""
+    """What the file says is always so: its claims and its `hint always` lines."""
     game = system.game
     conditions = [claim.condition for claim in game.claims] + [hint.expr for hint in game.hinted("always")]
-    given = set(system.structure)
-    found = [fact for fact in system.invariants if fact not in given]
+    found = []
     for condition in conditions:
         try:
             found += system.parts(condition)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
+from itertools import accumulate
 from math import ceil
 
 from ruleslawyer.budget import Budget
@@ -15,6 +17,7 @@ QUESTION_WORK = 4_000_000  # Z3's units for one question at effort 1: about a se
 _LARGE = 1000  # terms in one condition
 _DETAILS = (100, 800)  # of the outlines of a large question, which are tried before the whole
 _SHARED_SIZE = 2500  # terms, after which a solver for small questions is replaced
+_STRUCTURE_SIZE = 3000  # terms
 _STEPS_PER_SOLVER = 8  # at least
 _SMALL_SOLVERS = 4  # at most, for the actions: each takes some 20 MB
 _KEPT_SIZE = 25_000  # terms in all solvers for large questions, which bounds their memory
@@ -52,7 +55,7 @@ class Prover:
 
     def check(self, step: Step, *conditions: Term) -> Valuation | Refuted:
         """The conditions, with the facts. Before the set-up there is no position, so no fact applies."""
-        background = self._background(step)
+        background = self._background(step, conditions)
         if self._is_small(conditions):
             with suppress(Unknown):
                 return self._small_solver(step).glance(background, *conditions)
@@ -63,7 +66,7 @@ class Prover:
 
     def glance(self, step: Step, *conditions: Term) -> Valuation | Refuted:
         """As `check`, but soon `Unknown`: tries are short, and no large step is handed to Z3 for them."""
-        background = self._background(step)
+        background = self._background(step, conditions)
         if self._is_small(conditions):
             return self._small_solver(step).glance(background, *conditions)
         if step.number in self._large:
@@ -92,10 +95,26 @@ class Prover:
                     return False
         return True
 
-    def _background(self, step: Step) -> Term:
+    def _background(self, step: Step, conditions: Sequence[Term]) -> Term:
         if step.number == START:
             return t.and_(*self.settings)
-        return t.and_(*self.settings, *self.system.structure, *self.facts)
+        return t.and_(*self.settings, *self._structure(conditions), *self.facts)
+
+    @cached_property
+    def _invariants(self) -> dict[Term, int]:
+        """The game's own, with their sizes, the smallest first."""
+        sized = {fact: t.size([fact]) for fact in self.system.invariants}
+        return dict(sorted(sized.items(), key=lambda entry: entry[1]))
+
+    def _structure(self, conditions: Sequence[Term]) -> list[Term]:
+        """The game's own invariants. Where they are many, just the smallest that bear on the question."""
+        sizes = self._invariants
+        if sum(sizes.values()) <= _STRUCTURE_SIZE:
+            return list(sizes)
+        asked = frozenset[Term]().union(*map(self.support, conditions))
+        near = [fact for fact in sizes if not asked.isdisjoint(self.support(fact))]
+        totals = accumulate(sizes[fact] for fact in near)
+        return [fact for fact, total in zip(near, totals, strict=True) if total <= _STRUCTURE_SIZE]
 
     def _refuted_in_outline(self, step: Step, conditions: Sequence[Term]) -> Refuted | None:
         for detail in _DETAILS:
@@ -103,7 +122,7 @@ class Prover:
             if outlines is None:
                 break
             try:
-                answer = self._small_solver(step).glance(self._background(step), *outlines)
+                answer = self._small_solver(step).glance(self._background(step, outlines), *outlines)
             except Unknown:
                 break
             if isinstance(answer, Refuted):
