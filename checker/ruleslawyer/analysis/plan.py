@@ -207,7 +207,15 @@ class Plan(Agenda):
         def make() -> Job[News]:
             return job("rivalry.compare", checks(), self.scale)
 
+        def readings() -> list[Check]:
+            return [check for check in self.wanted() if check.kind in REREADINGS]
+
+        def deal() -> Job[News]:
+            return job("playtest.deal_afresh", readings(), self.scale)
+
         self.add(34, "playing at random", self.scale, make, after, checks)
+        if self.game.is_heavy:  # before the proofs, which are slow there and leave readings alone
+            self.add(15, "playing at random", 4 * self.scale, deal, after, readings)
 
     def _walking(self, rank: float, seed: int, after: Tasks, checks: Callable[[], list[Check]]) -> Task[News]:
         def make() -> Job[News]:

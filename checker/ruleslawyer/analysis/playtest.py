@@ -23,6 +23,7 @@ from ruleslawyer.witness.validate import REREADINGS, marks_of
 
 _VARYING = 0.5  # of a playtest's work, if there are traces
 _MOST_WORLDS = 40
+_FRESH_DEALS = 16
 _CALL = 1e-4  # of work, for one call from Python
 _BATCH = 5000  # moves
 _LEADS_PER_MARK = 8
@@ -50,6 +51,15 @@ def playtest(
         yield from tester.roam(work)
         yield from tester.shorter()
         yield Tried(None, "playtest", reasons.NOT_MET)
+
+
+def deal_afresh(checks: Sequence[Check], work: float, bench: Bench) -> Iterator[Verdict]:
+    """Short playtests, for readings that only a close finish shows. A long one keeps to its first deals."""
+    left = list(checks)
+    for seed in range(_FRESH_DEALS):
+        for verdict in playtest(left, (), (), 100 + seed, work, bench) if left else ():
+            left = [check for check in left if check != verdict.check]
+            yield verdict
 
 
 class Tester:
