@@ -13,6 +13,8 @@ from timing.meter import BENCHMARKS, Run, data
 from timing.table import GAMES, OURS, RELEASE, Options, Row, faults, median, rival, spin_row, within
 
 SOFTLOCKS = {"mine": 3, "choranat": 2, "joan-of-arc": 1, "hidden-leaders": 0}  # as in docs/games/
+# The release's findings that came from its transcription, and one whose rule has another name now.
+WITHDRAWN = {"hidden-leaders": ("violation-f309d8", "wording-1c1412", "order-03c722", "gap-900ca8")}
 # One number that a card prints: the file, its text, and the text after the change.
 CHANGES = {
     "mine": ("varkur.rules", "= 12 when f == varkur", "= 13 when f == varkur"),
@@ -84,7 +86,7 @@ def default(game: str, options: Options) -> Iterator[Row]:
     if released:
         other, other_result = released
         told += f"; {run.wall / other.wall:.2f} of the release's time"
-        if lost := _numbers(other_result, with_suspicions=False) - found:
+        if lost := _numbers(other_result, with_suspicions=False) - found - Counter(WITHDRAWN.get(game)):
             told += f"; LOST {_listed(lost)}"
         holds = not lost and within(run, other.wall / 3)
     if found["softlock"] < SOFTLOCKS[game]:
