@@ -56,7 +56,8 @@ def all_played(positions: int) -> str:
 
 
 def too_many(positions: int) -> str:
-    return f"There are too many positions to play them all: {positions:,} were."
+    so_far = f": {positions:,} were" if positions else ""
+    return f"There are too many positions to play them all{so_far}."
 
 
 def not_ruled_out(depth: int) -> str:

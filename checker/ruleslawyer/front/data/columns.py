@@ -221,7 +221,7 @@ class Columns:
         elif type(scalar(item.value)) is int:
             value = scalar(item.value)
         if value is None or not wanted.holds(value):
-            mend = "Mend the cell, or give the column another type, such as `text`, or `{number}` for a list."
+            mend = "Mend the cell, or give the column a type below the table's line, as in `face: text`."
             if THOUSANDS.fullmatch(text):
                 mend = "Write it without a thousands sign. For a list, give the column the type `{number}`."
             cause = f"`{text_of(item.value)[:60]}` is not {_one_of(wanted)}."
