@@ -75,3 +75,15 @@ def test_refusals(more, expected):
     with pytest.raises(RulesError) as error:
         game(CURSE + more)
     assert expected in str(error.value)
+
+
+def test_no_rule_cancels_anything_while_another_when_meets_a_fault():
+    rules = """
+state zero: 0..1 = 0
+event dusk
+rule howl on dusk: pass
+rule hush cancels howl
+rule prowl on dusk when 1 / zero == 1: pass
+action wait: do dusk
+"""
+    assert sorted(dead(rules)) == ["howl", "hush", "prowl"]

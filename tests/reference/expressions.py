@@ -325,7 +325,7 @@ class Reader:
         """Of the rules of a ruling, an event or the endings, those that apply and are not overridden."""
         cancellers = self.book.cancellers
         family = reach(rules, cancellers.__getitem__)
-        read = sorted(family, key=self.book.declarations.index) if len(family) > len(rules) else rules
+        read = [*rules, *sorted(family.difference(rules), key=self.book.declarations.index)]
         holding = [rule for rule in read if self.blaming(rule, self.when_holds, rule, arguments)]
 
         def applies(rule):

@@ -185,8 +185,10 @@ def survivors(rules: list[Rule]) -> tuple[list[c.Statement], dict[str, c.Expr]]:
     """Reads every `when`, and gives for each rule whether it applies and is not overridden."""
     body: list[c.Statement] = []
     applies: dict[str, c.Expr] = {}
+    # A fault in any `when` stops play, so no canceller takes effect until all are read.
+    holds = {rule.name: _kept(rule, rule.condition, body) for rule in (*rules, *_cancellers(rules))}
     for rule in rules:
-        _read(rule, applies, body)
+        _applies(rule, holds, applies, body)
     above, flags = overriders(rules), dict(applies)
     for rule in (rule for rule in rules if above[rule.name]):
         beaten = build.either(*(applies[name] for name in sorted(above[rule.name])))
@@ -196,23 +198,38 @@ def survivors(rules: list[Rule]) -> tuple[list[c.Statement], dict[str, c.Expr]]:
     return body, flags
 
 
-def _read(rule: Rule, applies: dict[str, c.Expr], body: list[c.Statement]) -> c.Expr:
-    """Whether the rule's `when` holds and no rule cancels it. Each rule is read once."""
+def _kept(rule: Rule, expr: c.Expr, body: list[c.Statement]) -> c.Expr:
+    if isinstance(expr, c.Const):
+        return expr
+    body.append(c.Let(rule.site, local := c.Local(BOOL, rule.name), expr))
+    return local
+
+
+def _cancellers(rules: list[Rule]) -> list[Rule]:
+    """All that cancel these rules or one another, in file order."""
+    found: dict[str, Rule] = {}
+    waiting = list(rules)
+    while waiting:
+        for canceller in waiting.pop().cancellers:
+            if canceller.name not in found:
+                found[canceller.name] = canceller
+                waiting.append(canceller)
+    declared = rules[0].scope.names.of_kind("cancel") if found else []
+    return [found[declaration.name] for declaration in declared if declaration.name in found]
+
+
+def _applies(
+    rule: Rule, holds: dict[str, c.Expr], applies: dict[str, c.Expr], body: list[c.Statement]
+) -> c.Expr:
+    """Whether the rule's `when` holds and no rule cancels it. Each rule is worked out once."""
     if rule.name in applies:
         return applies[rule.name]
-
-    def kept(expr: c.Expr) -> c.Expr:
-        if isinstance(expr, c.Const):
-            return expr
-        body.append(c.Let(rule.site, local := c.Local(BOOL, rule.name), expr))
-        return local
-
-    holds = applies[rule.name] = kept(rule.condition)
+    applies[rule.name] = holds[rule.name]
     for canceller in rule.cancellers:
-        cancels = _read(canceller, applies, body)
+        cancels = _applies(canceller, holds, applies, body)
         overridden = c.Note(rule.site, Check("overridden", rule.site))
-        body += build.when(rule.site, build.both(holds, cancels), canceller.noted, overridden)
-        applies[rule.name] = kept(build.both(applies[rule.name], build.negate(cancels)))
+        body += build.when(rule.site, build.both(holds[rule.name], cancels), canceller.noted, overridden)
+        applies[rule.name] = _kept(rule, build.both(applies[rule.name], build.negate(cancels)), body)
     return applies[rule.name]
 
 
