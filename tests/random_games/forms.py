@@ -5,7 +5,7 @@ from random_games.data import FromFiles
 from random_games.edits import Cancelling, Changed
 from random_games.flows import Flowing, SeatedFlowing
 from random_games.generator import Game
-from random_games.seats import Duel, Seated, Secretive
+from random_games.seats import Duel, Seated, SecretFlow, Secretive
 
 FORMS = {
     "core": Game,
@@ -14,6 +14,7 @@ FORMS = {
     "secrets": Secretive,
     "flows": Flowing,
     "seated-flows": SeatedFlowing,
+    "secret-flows": SecretFlow,
     "cards": Dealt,
     "seated-cards": SeatedDealt,
     "cancels": Cancelling,

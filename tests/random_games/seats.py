@@ -70,12 +70,8 @@ class Secretive(Game):
         for line in ("state pot: 0..2 = 0", "secret pot", "state open: 0..2 = 0", "state turn: 0..4 = 0"):
             self.declare(line)
         cells = self.rng.sample(["own[1]", "own[2]", "pot"], self.pick(1, 2, 2))
-        self.declare(
-            "rule dealing on setup:", *indented(line for cell in cells for line in self.rolled(cell))
-        )
         turns = self.pick(2, 2, 3)
-        for turn in range(turns):
-            self.turn(turn, self.pick(1, 2), cells)
+        self.course(turns, cells)
         test = f"({self.mix([*cells, 'open'])} {self.pick('==', '==', '>')} {self.pick('open', 0, 1)})"
         self.declare(f"rule over: win for p when turn == {turns} and (p == 1) == {test}")
         for seat in (1, 2):
@@ -83,6 +79,13 @@ class Secretive(Game):
         self.ask(f"guaranteed wins({(seat := self.pick(1, 2))}) for {seat}")
         self.ask(f"chance turn == {turns} and open == {self.pick(*cells)} for {self.pick(1, 2)}")
         return Folder(tuple(self.declarations), questions=tuple(self.questions))
+
+    def course(self, turns, cells):
+        dealing = [line for cell in cells for line in self.rolled(cell)]
+        self.declare("rule dealing on setup:", *indented(dealing))
+        for turn in range(turns):
+            for lines in self.actions(turn, self.pick(1, 2), cells):
+                self.declare(*lines)
 
     def rolled(self, cell):
         face = self.fresh("v")
@@ -92,7 +95,7 @@ class Secretive(Game):
         one, other = self.pick(*cells), self.pick(*cells, 1)
         return self.pick(one, f"({one} + {other}) % {self.pick(2, 3)}", f"max({one}, {other})", f"{one} / 2")
 
-    def turn(self, turn, seat, cells):
+    def actions(self, turn, seat, cells):
         for nth in range(self.pick(1, 1, 2)):
             pick, reply = self.fresh("v"), self.fresh("v")
             lines = self.pick(
@@ -101,14 +104,35 @@ class Secretive(Game):
                 [f"open = {self.mix([*cells, pick])}"],
                 [f"open = 1 if {self.pick(*cells)} == {pick} else 0"],
                 [f"own[{seat}] = {self.mix([*cells, pick])}"],
-                [f"if {pick} == 1:", *indented(self.rolled(self.pick(*cells, "open")))],
+                [f"if {pick} == 1:", *indented(self.rolled(self.pick("own[1]", "own[2]", "pot", "open")))],
                 [f"choose {reply} in 0..1 by {3 - seat}", f"open = {pick} + {reply}"],
                 [f"choose {reply} in 0..2 where {reply} != own[{seat}]", f"open = {reply}"],
                 [f"if {pick} == 1: win for {seat} if {self.mix(cells)} == open else {3 - seat}"],
             )
             when = f" and own[{seat}] != {pick}" if nth and self.maybe(0.6) else ""
             head = f"action {self.fresh('a')}({pick}: 0..1) by {seat} when turn == {turn}{when}:"
-            self.declare(head, *indented([*lines, "turn += 1"]))
+            yield [head, *indented([*lines, "turn += 1"])]
+
+
+class SecretFlow(Secretive):
+    """The same in a flow, which keeps rolls and values from secrets over its steps."""
+
+    def course(self, turns, cells):
+        lines, kept = [], []
+        for cell in cells:
+            lines += self.rolled(cell)
+            kept.append(lines[-1].split()[-1])
+        for turn in range(turns):
+            name = self.fresh("v")
+            if turn and self.maybe(0.5):
+                lines.append(f"let {name} = {self.mix([*cells, *kept])}")
+                kept.append(name)
+            options = [
+                line for lines in self.actions(turn, self.pick(1, 2), [*cells, *kept]) for line in lines
+            ]
+            lines += [f"step {self.fresh('a')}:", *indented(options)]
+        self.declare("flow play:", *indented([*lines, f"pot = {self.mix(kept)}"]))
+        self.declare("start play")
 
 
 class Duel(Game):

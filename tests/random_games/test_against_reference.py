@@ -31,7 +31,7 @@ def test_no_engine_disagrees_with_the_reference(engines, games):
 
 @pytest.mark.parametrize("form", list(FORMS)[1:])
 def test_each_form_agrees_with_the_reference(form):
-    counts = run(range(1 if "cards" in form or form == "secrets" else 2), ["python"], form=form)
+    counts = run(range(1 if "cards" in form or "secret" in form else 2), ["python"], form=form)
     assert counts["python", "agree"] > 8 and not counts["python", "undecided"] + counts["python", "too large"]
 
 

@@ -5,18 +5,37 @@ The game must be acyclic. With seats there are two, and every real choice must b
 
 from collections import Counter, defaultdict
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 
 import z3
 
 from .cards import order_kept
 from .expressions import Reader
 from .faults import TooLarge
-from .graphs import components
+from .graphs import components, reach
 from .play import is_position
 from .source import name_of
 from .statements import Point
 from .values import collect
+from .world import WAITING
+
+
+@lru_cache(maxsize=4)
+def hidden_names(book):
+    """Values that come from a secret, and rolls that go into one. No two local names may be alike."""
+
+    def words(node):
+        return {name_of(part) for part in node.walk() if part.kind == "reference"}
+
+    hidden = set(map(name_of, book.all("secret")))
+    nodes = [node for declaration in book.declarations for node in declaration.walk()]
+    stored = [words(node.parts[3]) for node in nodes if node.kind == "assign" and name_of(node) in hidden]
+    lets = [node for node in nodes if node.kind == "let"]
+    sources = reach(
+        set().union(*stored), lambda name: [w for n in lets if name_of(n) == name for w in words(n)]
+    )
+    hidden |= {name_of(node) for node in nodes if node.kind == "roll"} & sources
+    return reach(hidden, lambda name: [name_of(node) for node in lets if name in words(node)])
 
 
 def visible(world, state, seat):
@@ -26,6 +45,9 @@ def visible(world, state, seat):
     for (name, keys), slot in world.slots.items():
         if (name, keys) in world.places:
             seen.append(visible_cards(world, name, keys, Reader(world, state).cards((name, keys)), seat))
+        elif (name, keys) == WAITING:
+            hidden = hidden_names(book)
+            seen += [(flow.step, *(n for n in flow.names if n[0] not in hidden)) for flow in state[slot]]
         elif name not in secrets or (secrets[name].parts[2] and keys[0] == seat):
             seen.append(state[slot])
     return tuple(seen)
