@@ -1,5 +1,7 @@
 """Im Bann von Choranat: the cards played out on the table."""
 
+from functools import partial
+
 import pytest
 
 from games.tabletop import Table, answer
@@ -200,6 +202,11 @@ def last_willpower_point(errata):
     return under_the_fire("orange[upper_left] = tiring_steps", errata, "willpower[ice_demon] = 1")
 
 
+def wineskin_under(curse, errata):
+    t = under_the_fire(f"orange[upper_left] = {curse}", errata, "carried[ice_demon, wineskin] = 1")
+    return t.play("refresh ice_demon wineskin")
+
+
 def victory_after_the_ban(errata):
     t = table("ban_read = true; at[ice_demon] = 26; strength[ice_demon] = 9", errata=errata)
     return t.play("attack ice_demon 26; throw ice_demon; strike_back")
@@ -236,6 +243,8 @@ def foresight_on_a_mirror(errata):
         (crest_turned_between_two_wells, ("gap", "day_counts")),
         (odd_step, ("gap", "last_step_hours")),
         (last_willpower_point, ("gap", "may_pay")),
+        (partial(wineskin_under, "tiring_steps"), ("gap", "steps_from")),
+        (partial(wineskin_under, "slow_steps"), ("gap", "steps_from")),
         (victory_after_the_ban, ("gap", "next_quarter")),
         (first_farmer_at_the_castle, ("gap", "bound_for_the_tower")),
         (feather_on_a_hard_day, ("contradiction", "hard_overtime", "free_overtime")),

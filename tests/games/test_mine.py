@@ -215,6 +215,11 @@ def soldiers_against_varkur(table):
     return table.play("attack_varkur dwarf", "throw dwarf", "strike_back")
 
 
+def blow_too_weak(table):
+    table.arrange("at[dwarf]=29; rock_value[1]=5; rock_value[2]=7")
+    return table.play("dig dwarf 21", "throw dwarf: 2", "strike_back")
+
+
 def two_tiles_face_up(table):
     table.arrange("face_up[10, 1]=gor_22; face_up[10, 2]=gold_38; activating=10")
     return table.play("activate_tile")
@@ -227,6 +232,7 @@ def two_tiles_face_up(table):
         (token_onto_the_narrator, ("gap", "time_is_up"), ("n_token", "A")),
         (stone_worth_more_than_the_helm, ("gap", "change_due"), ("carried[dwarf, gold]", 2)),
         (soldiers_against_varkur, ("gap", "is_a_creature"), ("willpower[dwarf]", 20 - (32 - 19))),
+        (blow_too_weak, ("gap", "digging_loss"), ("willpower[dwarf]", 7)),
         (two_tiles_face_up, ("tie", "activate_tile"), ("face_up[10, 1]", "gor_22")),
     ],
 )
