@@ -40,6 +40,16 @@ class Step:
     day: str = ""
     player: str = ""
     seat: str = ""  # whose move it is
+    told: str = ""  # the move with its rolls and choices, in the game's words
+    effects: tuple[str, ...] = ()  # its changes, as sentences
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A day or a stretch of a line, in the game's words."""
+
+    heading: str
+    sentences: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -59,6 +69,7 @@ class Line:
     chance: str
     winners: tuple[str, ...] | None = None
     opening: str = ""
+    story: tuple[Passage, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -73,6 +84,24 @@ class Citation:
     text: str
     says: str = ""
     source_lines: tuple[tuple[int, int], ...] = ()
+
+
+@dataclass(frozen=True)
+class Account:
+    """A finding in the game's words. All but `cells` and `moment` are whole sentences.
+
+    `situation` tells the `cells` that decide the fault, at the moment of the fault, and `when` what is going
+    on then. `moment` holds what the line's last step has changed by then.
+    """
+
+    question: str
+    problem: str
+    outcomes: tuple[str, ...] = ()
+    situation: tuple[str, ...] = ()
+    when: str = ""
+    settings: tuple[str, ...] = ()
+    cells: dict[str, str] = field(default_factory=dict)
+    moment: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -106,6 +135,7 @@ class Finding:
     notes: tuple[str, ...] = ()
     accepted: str | None = None  # the reason
     seats: tuple[str, ...] = ()
+    account: Account = field(default_factory=lambda: Account("", ""))
 
 
 @dataclass(frozen=True)

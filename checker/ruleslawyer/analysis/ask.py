@@ -220,7 +220,7 @@ def _with_line(bench: Bench, question: Question, cases: list[Case], confirm: boo
         if (agreed := confirms(bench.system(), line.settings, replay(world, line))) is False:
             raise AssertionError("Z3 and the compiled rules disagree about a line")
         if agreed:
-            notes += ("Z3 has confirmed the line step by step.",)
+            notes += ("A second, independent method has confirmed the line step by step.",)
     return [
         *cases[:place],
         replace(case, told=narration.narrated(world, line), notes=notes),

@@ -4,17 +4,30 @@ from collections.abc import Callable, Sequence
 
 from ruleslawyer.analysis.agenda import News
 from ruleslawyer.analysis.ask import unanswered
+from ruleslawyer.analysis.findings import polished
 from ruleslawyer.analysis.ledger import Ledger
 from ruleslawyer.analysis.memory import Memory
 from ruleslawyer.analysis.plan import Plan
 from ruleslawyer.analysis.verdicts import Found, Tried
+from ruleslawyer.bench import Bench
 from ruleslawyer.explain import citations, endings, narration, reasons
 from ruleslawyer.model.game import Game, Question
 from ruleslawyer.model.parts import Check
 from ruleslawyer.model.sightings import without_sightings
-from ruleslawyer.results import Result
+from ruleslawyer.results import Finding, Result
 from ruleslawyer.schedule.effort import Effort
 from ruleslawyer.stack import deep_stack
+
+
+@deep_stack()
+def remembered(game: Game, number: str, effort: Effort) -> Finding | None:
+    """A finding of the last check, if its line still shows it."""
+    game = without_sightings(game)
+    for mark, lead in Memory(game, effort, effort.uses_cache).leads:
+        is_wanted = mark.kind != "dead" and lead.is_play and citations.number_of(game, mark) == number
+        if is_wanted and (made := polished(Bench(game), mark, lead, is_short=True)):
+            return made[1]
+    return None
 
 
 @deep_stack()

@@ -9,7 +9,8 @@ from ruleslawyer.budget import Budget
 from ruleslawyer.execute.python.replay import Frame, end_of
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Lead
-from ruleslawyer.explain import citations, narration, wording
+from ruleslawyer.explain import accounts, citations, narration, wording
+from ruleslawyer.explain.phrasebook import Phrasebook
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.game import Position, Settings
@@ -20,6 +21,7 @@ from ruleslawyer.witness.shortcuts import shortcut
 from ruleslawyer.witness.validate import Exhibit, Shown, broken_claims, confirmed
 
 _SHRINKING_WORK = 30_000
+_MOST_FACTS = 8
 
 
 def rough_finding(bench: Bench, lead: Lead, shown: Shown) -> Finding:
@@ -29,15 +31,19 @@ def rough_finding(bench: Bench, lead: Lead, shown: Shown) -> Finding:
     frames = [Frame(last, shown.taken, position, shown.after or position)] if last else []
     told = narration.narrated(bench.world(line.settings), line, frames)
     found = citations.bare_finding(game, shown.check, "played" if lead.is_play else "position")
-    reread = _reread(lead)
+    found = wording.worded(bench.world(line.settings), found, shown, lead, position)
+    found = replace(found, account=accounts.account(bench.world(line.settings), found, shown, lead.other))
     return replace(
-        wording.worded(bench.world(line.settings), found, shown, lead, position),
-        needs=narration.named_settings(
-            game, line.settings, (n for n in range(len(line.settings)) if n not in reread)
-        ),
+        _needing(bench, found, line.settings, sorted(set(range(len(line.settings))) - _reread(lead))),
         line=told,
         assumptions=narration.assumptions(game, [*found.rules, *(step.action for step in told.steps)]),
     )
+
+
+def _needing(bench: Bench, found: Finding, settings: Settings, cells: Sequence[int]) -> Finding:
+    needs = narration.named_settings(bench.game, settings, cells)
+    told = (text for text in Phrasebook(bench.game).settings(needs) if text not in found.account.situation)
+    return replace(found, needs=needs, account=replace(found.account, settings=tuple(told)))
 
 
 def polished(bench: Bench, check: Check, lead: Lead, is_short: bool = False) -> tuple[Lead, Finding] | None:
@@ -63,11 +69,12 @@ def _with_essentials(bench: Bench, lead: Lead, shown: Shown) -> Finding:
         return bool(exhibit.shown(plainer, last)) and broken_claims(world, plainer) <= broken
 
     cells = shrink.situation(world, position, serves, matter)
-    return replace(
-        rough_finding(bench, lead, shown),
-        needs=narration.named_settings(game, lead.line.settings, needs),
-        situation=narration.facts(game, position, cells if exhibit.budget.left > 0 else ()),
-    )
+    found = _needing(bench, rough_finding(bench, lead, shown), lead.line.settings, needs)
+    situation = narration.facts(game, position, cells if exhibit.budget.left > 0 else ())
+    if not found.account.situation:  # no one statement is to blame, or it reads nothing that has a name
+        told = Phrasebook(game).facts(situation)[:_MOST_FACTS]
+        found = replace(found, account=replace(found.account, situation=told, cells=situation, moment={}))
+    return replace(found, situation=situation)
 
 
 def _exhibit(bench: Bench, check: Check, lead: Lead) -> Exhibit:

@@ -48,7 +48,7 @@ def large_cases(
             for case in _reached(reach, build.negate(expr), within):
                 reason = {
                     "yes": "It is false after this line.",
-                    "no": "Z3 has proved it of every position that play reaches.",
+                    "no": "It is proved of every position that play reaches.",
                 }
                 yield replace(
                     case,
@@ -101,7 +101,9 @@ def _doomed(
     for case in list(reach.cases(expr, within)):
         if case.answer != "yes":
             yield (
-                replace(case, reason="No play gets there, as Z3 has proved.") if case.answer == "no" else case
+                replace(case, reason="No play gets there, as has been proved.")
+                if case.answer == "no"
+                else case
             )
             continue
         # The condition comes first, so that a fault in it is met here and cannot cut a winning play short.
@@ -112,7 +114,7 @@ def _doomed(
                     sequel, answer="no", reason="This line passes such a position and wins.", line=line
                 )
             elif sequel.answer == "no":
-                reason = "This line gets there, and Z3 has proved that no win follows any such position."
+                reason = "This line gets there, and it is proved that no win follows any such position."
                 yield replace(case, cube=sequel.cube, reason=reason)
             else:
                 reason = (
@@ -157,7 +159,7 @@ def _terminates(reach: Reach, within: Sequence[Cube]) -> Iterator[Case]:
             too_large = any(mark.kind == "loop" for step in steps for mark in step.marks)
             if reach.proving and rounds_end and not too_large and termination.plays_are_bounded(prover):
                 case = Case(
-                    cube, "yes", "Every action uses up something that never comes back, as Z3 has proved."
+                    cube, "yes", "Every action uses up something that never comes back, as has been proved."
                 )
         for part in _endless_loops(reach, case) if case.answer == UNKNOWN and reach.proving else [case]:
             if part.answer == UNKNOWN and reach.searching:

@@ -15,7 +15,7 @@ from ruleslawyer.budget import RUNS_PER_WORK, Budget, OverBudget
 from ruleslawyer.execute.python.replay import end_of, trails
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Trace
-from ruleslawyer.explain import narration
+from ruleslawyer.explain import narration, reasons
 from ruleslawyer.explain.caveats import asking, caveats
 from ruleslawyer.ir.layout import Unsupported
 from ruleslawyer.model import code as c
@@ -43,7 +43,6 @@ _THOROUGH, _MOST_THOROUGH = 3, 8  # times the work, and at most, to win a legend
 _VENUES = 2
 _SAMPLES = 100  # from one search
 _QUICK_PROOF = 0.1  # hard questions
-_BY_INDUCTION = "Z3 has proved by induction that no play gets there."
 _CAUTION = "Plays that a fault stops count as neither won nor lost; `check` lists such faults."
 
 
@@ -149,7 +148,7 @@ class Reach:
         if self.proving and is_new and (settled := self._outcome(goal, read, self._prove(goal, read))):
             return settled
         failures = [f"a search of {search.positions:,} positions found no line"] if self.searching else []
-        failures += ["Z3 could not prove that no play gets there"] if self.proving else []
+        failures += ["it could not be proved that no play gets there"] if self.proving else []
         attempts = tuple(self._attempt(goal, trace) for trace in search.best if trace.turns)
         return read, Case(cube, UNKNOWN, f"It is open: {', and '.join(failures)}.", attempts=attempts)
 
@@ -250,12 +249,12 @@ class Reach:
         with suppress(TooLarge):
             value, defined = system.evaluate(goal)
             if not (open_ := ladder.screen([at_position(t.or_(value, t.not_(defined)))], questions)):
-                return Case(cube, "no", "No position at all is like that, as Z3 has proved.")
+                return Case(cube, "no", "No position at all is like that, as has been proved.")
             ladder.prover.facts += [] if is_quick else self.facts
             outcome = next(ladder.climb(open_, questions, unrolls=not is_quick), None)
             self._charge(0.01 + (questions * self.effort - ladder.prover.budget.left / QUESTION_WORK) / 2)
             if isinstance(outcome, Proof):
-                return Case(cube, "no", _BY_INDUCTION, notes=(_CAUTION,))
+                return Case(cube, "no", reasons.NO_PLAY_GETS_THERE, notes=(_CAUTION,))
             return outcome.line if outcome else None
         return None
 

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from ruleslawyer.analysis.ask import ask
 from ruleslawyer.api import Rules, fitting, typed
-from ruleslawyer.cli import terminal
+from ruleslawyer.cli import summary, terminal
 from ruleslawyer.cli.console import show, show_json, tell
 from ruleslawyer.cli.options import (
     TOO_LATE,
     Commands,
+    add_details,
     add_effort,
     add_json,
     add_target,
@@ -17,6 +18,7 @@ from ruleslawyer.cli.options import (
     prepared,
     rules_of,
 )
+from ruleslawyer.explain.phrasebook import Phrasebook
 from ruleslawyer.interactive import saved_lines
 from ruleslawyer.model.game import Question
 from ruleslawyer.results import UNKNOWN, Answer
@@ -30,6 +32,7 @@ def add_parser(commands: Commands) -> None:
     parser.add_argument("--given", metavar="CONDITION", help="start from every position that fits")
     parser.add_argument("--seed", type=int, default=0, help="vary the search")
     parser.add_argument("--save", type=Path, metavar="FILE", help="save the line, for `play --replay`")
+    add_details(parser)
     add_json(parser)
     add_effort(parser)
     parser.set_defaults(run=run)
@@ -48,7 +51,9 @@ def run(options: argparse.Namespace) -> int:
     if options.json:
         show_json(answer.to_json())
     else:
-        show(terminal.answer(answer))
+        show(
+            terminal.answer(answer) if options.details else summary.answer(answer, Phrasebook(question.game))
+        )
     if options.save and answer.line:
         stored = saved_lines.saved(rules, answer.line, options.question.strip(), options.given or "")
         stored.write(options.save)

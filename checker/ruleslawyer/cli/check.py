@@ -11,11 +11,12 @@ from typing import TypeVar
 
 from ruleslawyer.analysis.check import check
 from ruleslawyer.api import Rules, fitting
-from ruleslawyer.cli import BAD_INPUT, INTERRUPTED, terminal
+from ruleslawyer.cli import BAD_INPUT, INTERRUPTED, summary, terminal
 from ruleslawyer.cli.console import flush, show, show_json, tell
 from ruleslawyer.cli.options import (
     TOO_LATE,
     Commands,
+    add_details,
     add_effort,
     add_json,
     add_target,
@@ -33,6 +34,7 @@ from ruleslawyer.cli.revisions import (
 )
 from ruleslawyer.cli.watching import Watcher
 from ruleslawyer.errors import RulesError
+from ruleslawyer.explain.phrasebook import Phrasebook
 from ruleslawyer.results import Result
 from ruleslawyer.schedule import queue
 from ruleslawyer.schedule.effort import Effort
@@ -58,6 +60,7 @@ def add_parser(commands: Commands) -> None:
         help="list what is fixed and broken since that `check --json`",
     )
     parser.add_argument("--watch", action="store_true", help="check again whenever a file is saved")
+    add_details(parser)
     add_json(parser)
     add_effort(parser)
     parser.set_defaults(run=run)
@@ -97,7 +100,8 @@ def _check(options: argparse.Namespace, effort: Effort, rules: Rules, earlier: E
             result.to_json() | {"stale_accepts": stale} | ({"against": asdict(revision)} if revision else {})
         )
     else:
-        show("\n".join([terminal.result(result), *(_told(revision) if revision else ())]))
+        text = terminal.result(result) if options.details else summary.result(result, Phrasebook(rules.game))
+        show("\n".join([text, *(_told(revision) if revision else ())]))
     return result
 
 

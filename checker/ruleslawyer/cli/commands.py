@@ -8,7 +8,7 @@ from ruleslawyer.cli import BAD_INPUT, INTERRUPTED, STOPPED_EARLY, console
 from ruleslawyer.errors import RulesError
 from ruleslawyer.stack import deep_stack
 
-_COMMANDS = ("check", "ask", "simulate", "report", "what-if", "play", "coverage", "new", "list")
+_COMMANDS = ("check", "explain", "ask", "simulate", "report", "what-if", "play", "coverage", "new", "list")
 
 
 def parser_for(arguments: Sequence[str]) -> argparse.ArgumentParser:

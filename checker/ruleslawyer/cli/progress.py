@@ -28,7 +28,7 @@ class Display(Listener):
         self._bar = None
 
     def found(self, finding: Finding) -> None:
-        self._held.append(f"Found {finding.number}  {finding.title}")
+        self._held.append(f"Found {finding.number}  {finding.account.question}")
 
     def advanced(self, doing: str, share: float) -> None:
         now = time.monotonic()

@@ -79,11 +79,17 @@ def _fate(now: Result, number: str, kind: str, rules: Collection[str]) -> str:
     return "fixed" if cleared or (kind == "softlock" and kind in {c.kind for c in now.cleared}) else "gone"
 
 
+def _question(old: Earlier) -> str:
+    """Results of the first release have no account."""
+    account = old.get("account")
+    return str(account.get("question") if isinstance(account, dict) else old["title"])
+
+
 def compared(earlier: Earlier, now: Result) -> Revision:
     groups: dict[str, list[Mention]] = {name: [] for name in Revision.__annotations__ if name != "notes"}
     for old in earlier["findings"]:
         groups[_fate(now, old["number"], old["kind"], old["rules"])].append(
-            Mention(old["number"], old["title"])
+            Mention(old["number"], _question(old))
         )
     known = {old["number"] for old in earlier["findings"]}
     for found in (found for found in now.findings if found.number not in known):
@@ -93,7 +99,9 @@ def compared(earlier: Earlier, now: Result) -> Revision:
             for old in earlier["undecided"]
         )
         suspected = " (a suspicion)" if found.evidence == "position" else ""
-        groups["revealed" if was_open else "broken"].append(Mention(found.number, found.title + suspected))
+        groups["revealed" if was_open else "broken"].append(
+            Mention(found.number, found.account.question + suspected)
+        )
     cleared = {old["number"] for old in earlier["cleared"]}
     groups["no_longer_cleared"] = [
         Mention(check.number, ", ".join(check.rules)) for check in now.undecided if check.number in cleared

@@ -1,7 +1,7 @@
-"""Results laid out for the terminal."""
+"""Results in the file's own names, with all their details, laid out for the terminal."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from textwrap import fill
 
 from ruleslawyer.explain.words import (
@@ -18,7 +18,7 @@ from ruleslawyer.explain.words import (
 )
 from ruleslawyer.results import NOT_ASKED, NOTES, Answer, Checked, Finding, Line, Result, Row
 
-_WIDTH = 110
+WIDTH = 110
 _MOST_ROWS = 30
 _GROUPS = {
     "fault": "Faults",
@@ -31,7 +31,7 @@ _GROUPS = {
 def wrapped(text: str, indent: int = 2) -> str:
     return fill(
         text,
-        _WIDTH,
+        WIDTH,
         initial_indent=" " * indent,
         subsequent_indent=" " * (indent + 4),
         break_long_words=False,
@@ -102,7 +102,7 @@ def _by_kind(checks: Sequence[Checked], with_reasons: bool) -> Iterator[str]:
         yield wrapped(text)
 
 
-def _group(found: Finding) -> str:
+def group_of(found: Finding) -> str:
     if found.accepted is not None:
         return "accepted finding"
     if found.evidence == "position":
@@ -110,7 +110,7 @@ def _group(found: Finding) -> str:
     return "note" if found.kind in NOTES else "fault"
 
 
-def _expectation(given: Answer) -> str:
+def expectation(given: Answer) -> str:
     if given.failed or given.answer == NOT_ASKED:
         return f"{given.name}: {given.answer}. {given.reason}"
     if given.as_expected:
@@ -119,40 +119,56 @@ def _expectation(given: Answer) -> str:
     return f'{given.name}: {given.answer}, {verdict} ("{given.expected}")'
 
 
-def result(done: Result) -> str:
+def heading(done: Result) -> str:
     errata = f"errata: {', '.join(done.errata)}" if done.errata else ""
     under = "; ".join(filter(None, [facts(done.settings), errata]))
-    lines = [f"{done.title} ({under})" if under else done.title, ""]
-    counts = []
-    for noun, title in _GROUPS.items():
-        group = [found for found in done.findings if _group(found) == noun]
-        lines += section(title, (text for found in group for text in finding(found)))
-        if group or noun != "accepted finding":
-            counts.append(counted(len(group), noun))
-    lines += section("Undecided", _by_kind(done.undecided, with_reasons=True))
-    lines += section("Cleared", _by_kind(done.cleared, with_reasons=False))
-    lines += section("Saved questions", (wrapped(_expectation(given)) for given in done.expectations))
-    lines += basis(done.assumptions, done.omitted)
-    lines += section("Not printed in the rulebook", map(wrapped, done.unprinted))
-    lines += [*done.notes, *filter(None, [done.stopped])]
-    summary = (
+    return f"{done.title} ({under})" if under else done.title
+
+
+def tally(done: Result) -> str:
+    groups = Counter(map(group_of, done.findings))
+    counts = (counted(groups[noun], noun) for noun in _GROUPS if groups[noun] or noun != "accepted finding")
+    text = (
         f"{', '.join(counts)}; {counted(len(done.cleared), 'check')} cleared, {len(done.undecided)} undecided"
     )
     for met, fate in ((False, "not as expected"), (None, "not settled")):
         if count := sum(given.as_expected is met for given in done.expectations):
-            summary += f"; {counted(count, 'saved question')} {fate}"
-    return "\n".join([*lines, f"{summary}."])
+            text += f"; {counted(count, 'saved question')} {fate}"
+    return f"{text}."
+
+
+def result(done: Result) -> str:
+    lines = [heading(done), ""]
+    for noun, title in _GROUPS.items():
+        lines += section(title, (text for x in done.findings if group_of(x) == noun for text in finding(x)))
+    lines += section("Undecided", _by_kind(done.undecided, with_reasons=True))
+    lines += section("Cleared", _by_kind(done.cleared, with_reasons=False))
+    lines += section("Saved questions", (wrapped(expectation(given)) for given in done.expectations))
+    lines += basis(done.assumptions, done.omitted)
+    lines += section("Not printed in the rulebook", map(wrapped, done.unprinted))
+    return "\n".join([*lines, *done.notes, *filter(None, [done.stopped]), tally(done)])
 
 
 def basis(assumptions: Sequence[str], omitted: Sequence[str]) -> list[str]:
     return section("Assumed", map(wrapped, assumptions)) + section("Left out", map(wrapped, omitted))
 
 
-def answer(given: Answer) -> str:
+def _line_with_settings(told: Line) -> Iterator[str]:
+    if told.settings:
+        yield wrapped(f"With {facts(told.settings)}:")
+    yield from line(told)
+
+
+def answer(
+    given: Answer,
+    said: Callable[[str], str] = str,
+    tell: Callable[[Line], Iterable[str]] = _line_with_settings,
+) -> str:
+    """`said` rewords the sentences that quote the file's names."""
     exact = "/" in given.answer and odds(given.answer) != given.answer
     lines = [
         f"{given.question}: {given.answer}" + (f" ({odds(given.answer)})" if exact else ""),
-        wrapped(given.reason),
+        wrapped(said(given.reason)),
     ]
     lines += (wrapped(f"{row.answer}: {settings(row)}", 4) for row in given.table[:_MOST_ROWS])
     if hidden := given.table[_MOST_ROWS:]:
@@ -163,15 +179,15 @@ def answer(given: Answer) -> str:
     if guess := given.estimate:
         lines.append(wrapped(f"Sampled, as a lower bound on best play: {sampled(guess)}. {guess.policy}"))
     if given.line:
-        if given.line.settings:
-            lines.append(wrapped(f"With {facts(given.line.settings)}:"))
-        lines += line(given.line)
+        lines += tell(given.line)
     for attempt in given.attempts:
         day = f" on day {attempt.day}" if attempt.day else ""
-        lines.append(wrapped(f"Best position{day}, after {attempt.moves} moves: {facts(attempt.position)}"))
+        lines.append(
+            wrapped(said(f"Best position{day}, after {attempt.moves} moves: {facts(attempt.position)}"))
+        )
         if attempt.unmet:
             lines.append(wrapped(f"Still unmet: {'; '.join(attempt.unmet)}", 6))
-    lines += map(wrapped, given.notes)
+    lines += (wrapped(said(note)) for note in given.notes)
     if given.as_expected is False:
         lines.append(f'  The file expects "{given.expected}".')
     return "\n".join([*lines, "", *basis(given.assumptions, given.omitted)]).rstrip()

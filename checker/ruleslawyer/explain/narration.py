@@ -12,7 +12,9 @@ from ruleslawyer.execute.python.runtime import Stop
 from ruleslawyer.execute.python.winners import owner
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Move, Trace
-from ruleslawyer.explain import endings, openings
+from ruleslawyer.explain import endings, openings, stories
+from ruleslawyer.explain.phrasebook import Phrasebook, sentence, sentences, spaced
+from ruleslawyer.explain.words import turn
 from ruleslawyer.model import code as c
 from ruleslawyer.model.build import is_const
 from ruleslawyer.model.game import Game, Position, Settings
@@ -106,25 +108,48 @@ def hinted(world: World, kind: str, position: Position) -> str:
         return ""
 
 
-def step(world: World, frame: Frame) -> results.Step:
-    game, move = world.game, frame.turn.move
+def _beat(world: World, book: Phrasebook, frame: Frame) -> stories.Beat:
+    """A game without `hint day` is told by its clock, if it has one."""
+    game, move, day = world.game, frame.turn.move, ""
+    clocks = [n for n in game.clock_cells if not game.cells[n].key]
+    if move != SETUP and game.hinted("day"):
+        day = turn(hinted(world, "day", frame.before), "")
+    elif move != SETUP and clocks:
+        clock = game.cells[clocks[0]]
+        day = sentence(f"{spaced(clock.name)} {book.value(clock.type, frame.before[clocks[0]])}", "")
+    return stories.Beat(frame, day, owner(world, frame.before, move))
+
+
+def step(world: World, frame: Frame, book: Phrasebook | None = None) -> results.Step:
+    game, move, book = world.game, frame.turn.move, book or Phrasebook(world.game)
     day, player = ("" if move == SETUP else hinted(world, kind, frame.before) for kind in ("day", "player"))
-    made, changed = picks(game, frame.taken), changes(game, frame.before, frame.after)
-    seat = endings.label(game, owner(world, frame.before, move))
-    return results.Step(action_name(game, move), arguments(game, move), made, changed, day, player, seat)
+    made, changed, beat = (
+        picks(game, frame.taken),
+        changes(game, frame.before, frame.after),
+        _beat(world, book, frame),
+    )
+    named = action_name(game, move), arguments(game, move)
+    told = stories.told(book, [beat]), stories.effect_sentences(book, frame)
+    return results.Step(*named, made, changed, day, player, endings.label(game, beat.seat), *told)
 
 
 def narrated(world: World, line: Trace, last: Sequence[Frame] = ()) -> results.Line:
     """Replays the line to tell it. `last` is a turn that need not get to its end."""
-    game = world.game
-    frames = [*replay(world, line), *last]
-    steps = tuple(step(world, frame) for frame in frames)
+    game, book = world.game, Phrasebook(world.game)
+    played = list(replay(world, line))
+    frames = [*played, *last]
+    steps = tuple(step(world, frame, book) for frame in frames)
     winners = endings.standing(world, frames[-1].after)[1] if game.seats and frames else None
     notable = [n for n, cell in enumerate(game.cells) if line.start[n] != cell.type.plainest]
     free = set(game.free_cells)
     chosen = [n for n in notable if n in free] if len(free) > 8 else game.free_cells
     chance = prod((Fraction(p.chance) for one in steps for p in one.picks if p.chance), start=Fraction(1))
     start = facts(game, line.start, notable)
+    story = stories.story(book, [_beat(world, book, x) for x in (*played, *map(stories.broken_off, last))])
+    if laid_out := sentences(
+        book.cell(game.cells[n], line.start[n]) for n in chosen if frames and frames[0].turn.move == SETUP
+    ):
+        story = (results.Passage("At the start", laid_out), *story)
     return results.Line(
         named_settings(game, line.settings),
         start,
@@ -133,6 +158,7 @@ def narrated(world: World, line: Trace, last: Sequence[Frame] = ()) -> results.L
         fraction(chance),
         winners,
         openings.opening(world.program, line, last[0].turn if last else None),
+        story,
     )
 
 

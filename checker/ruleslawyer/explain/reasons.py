@@ -7,11 +7,12 @@ from ruleslawyer.bounds.shortfall import Shortfall
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import Trace
 from ruleslawyer.explain import citations, endings, narration
+from ruleslawyer.explain.phrasebook import Phrasebook, sentence
 from ruleslawyer.explain.words import listed, seat
 from ruleslawyer.model.game import Game, Position
 from ruleslawyer.model.parts import UNWINNABLE, Check
 from ruleslawyer.model.types import Value
-from ruleslawyer.results import Finding
+from ruleslawyer.results import Account, Finding
 from ruleslawyer.symbolic import terms as t
 from ruleslawyer.symbolic.steps import System
 
@@ -28,9 +29,9 @@ Z3_GAVE_UP = "Z3 could not tell within its budget whether any position allows it
 NO_POSITION = "No position at all allows it, as Z3 has proved."
 NO_REACHABLE_POSITION = "No reachable position allows it, as Z3 has proved."
 BY_INDUCTION = "No play reaches a position that allows it, as Z3 has proved by induction."
-NO_PLAY_GETS_THERE = "Z3 has proved by induction that no play gets there."
-NOTHING_BEYOND = "This line gets there, and Z3 or the types rule out more."
-EVERY_PLAY_WINS = "Every play comes to an end, and every end is a win, as Z3 has proved."
+NO_PLAY_GETS_THERE = "It is proved that no play gets there."
+NOTHING_BEYOND = "This line gets there, and it is proved that no play does better."
+EVERY_PLAY_WINS = "Every play comes to an end, and every end is a win, as has been proved."
 ROUNDS_END = "Each round brings the end nearer, as Z3 has proved."
 WAY_OUT = "Every round has a way out, as Z3 has proved."
 ALL_LINES = "Every line was played."
@@ -39,7 +40,7 @@ ALWAYS_WON = "A win was played under every setting."
 SOMETIMES_WON = "A win was played under some settings, not under all."
 EACH_SEAT_WON = "A win was played for each seat, under every setting in which it takes part."
 NOT_EACH_SEAT_WON = "A win was not played for each seat under every setting."
-EVERY_PLAY_ENDS = "Every play comes to an ending, as Z3 has proved."
+EVERY_PLAY_ENDS = "Every play comes to an ending, as has been proved."
 ENDS_OR_STOPS = (
     "No play goes on for ever, as Z3 has proved. This is cleared with the last fault that could stop a play."
 )
@@ -47,6 +48,7 @@ NO_END_BEFORE = "No ending has been found for this set-up, so the game may have 
 NEVER_WON = "A win was played under no setting."
 NO_WIN_BEFORE = "No win has been found for this set-up, so the game may have been beyond winning before."
 LOCKS_UNPROVED = "Moves that cannot be undone were tried; that no move locks the game is not proved."
+_ONE_READING = "Each phrase that the rulebook leaves unclear was read in one way, which the details give."
 _MOST_ROWS, _MOST_FACTS = 6, 4
 _Rows = Sequence[Mapping[str, Sequence[str]]]
 
@@ -69,9 +71,7 @@ def gap(best: str | None, bound: str, sign: int, is_partial: bool) -> str:
     """How far `highest` or `lowest` has got."""
     reached = f"The best line so far reaches {best}." if best else "No line has been found."
     under = " under the same settings" if is_partial else ""
-    return (
-        f"{reached} No play{under} gets {'above' if sign > 0 else 'below'} {bound}, as Z3 or the types show."
-    )
+    return f"{reached} No play{under} gets {'above' if sign > 0 else 'below'} {bound}, as has been proved."
 
 
 def partly_settled(kind: str, is_win: bool, shown: str | None, differs: bool) -> str:
@@ -85,11 +85,9 @@ def partly_settled(kind: str, is_win: bool, shown: str | None, differs: bool) ->
 
 def dead(game: Game, check: Check, reason: str) -> Finding:
     bare = citations.bare_finding(game, check, "proved")
-    return replace(
-        bare,
-        title=f"When does `{bare.rules[0]}` ever apply?",
-        message=f"It takes effect in no play. {reason}",
-    )
+    title, problem = f"When does `{bare.rules[0]}` ever apply?", "It takes effect in no play."
+    account = Account(Phrasebook(game).spoken(title), problem)
+    return replace(bare, title=title, message=f"{problem} {reason}", account=account)
 
 
 def unwinnable(game: Game, lost: Mapping[Value, _Rows], reason: str) -> Finding:
@@ -103,13 +101,17 @@ def unwinnable(game: Game, lost: Mapping[Value, _Rows], reason: str) -> Finding:
         for settings, names in alike.items()
     )
     cited = tuple(citations.citation(game, name) for name in game.ending_rules)
+    title = f"Can {listed(list(map(seat, seats)), 'or')} ever win?" if seats else "Can the game be won?"
+    message, book = " ".join([*told, reason]), Phrasebook(game)
+    needs = narration.pinned(game) | {name: " or ".join(values) for name, values in first.items()}
     return replace(
         citations.bare_finding(game, UNWINNABLE, "proved"),
-        title=f"Can {listed(list(map(seat, seats)), 'or')} ever win?" if seats else "Can the game be won?",
-        message=" ".join([*told, reason]),
+        title=title,
+        message=message,
+        account=Account(title, book.spoken(message), settings=book.settings(needs)),
         cards=tuple(dict.fromkeys(one.card for one in cited if one.card)),
         citations=cited,
-        needs=narration.pinned(game) | {name: " or ".join(values) for name, values in first.items()},
+        needs=needs,
         seats=seats,
     )
 
@@ -127,21 +129,33 @@ def no_win_before(game: Game) -> str:
 
 
 def softlock(world: World, mark: Check, trace: Trace, reason: str, notes: Sequence[str] = ()) -> Finding:
-    game, told = world.game, narration.narrated(world, trace)
+    game, told, book = world.game, narration.narrated(world, trace), Phrasebook(world.game)
     last, clocks = told.steps[-1], {game.cells[cell].name for cell in game.clock_cells}
-    title = f"Can the game still be won after `{last.action}`?"
-    message = "Not after this line, however much time were left, and yet the game goes on."
+    goal, message = "be won", "Not after this line, however much time were left, and yet the game goes on."
     if game.seats:
-        title = f"Can the game still end after `{last.action}`?"
-        message = "Not after this line: no seat can win, and no draw can come about."
+        goal, message = "end", "Not after this line: no seat can win, and no draw can come about."
+    needs = narration.named_settings(game, trace.settings)  # the proof may rest on any of them
+    situation = {change.name: change.after for change in last.changes if change.name not in clocks}
+    options = {x.name: needs[x.name] for x in game.parameter_cells if x.variable.role == "option"}
+    move = book.move(trace.turns[-1].move) or book.rule(last.action)
+    account = Account(
+        question=f"Can the game still {goal} after this move: {move}?",
+        problem=f"{message} {sentence(book.spoken(reason))}",
+        situation=book.facts(situation)[: 2 * _MOST_FACTS],
+        when=f"This is the table after the move: {last.told}" if last.told else "",
+        settings=(*book.settings(options), *([_ONE_READING] if len(options) < len(needs) else [])),
+        cells=situation,
+        moment={change.name: change.after for change in last.changes},
+    )
     return replace(
         citations.bare_finding(game, mark, "played"),
-        title=title,
+        title=f"Can the game still {goal} after `{last.action}`?",
         message=f"{message} {reason}",
-        needs=narration.named_settings(game, trace.settings),  # the proof may rest on any of them
-        situation={change.name: change.after for change in last.changes if change.name not in clocks},
+        needs=needs,
+        situation=situation,
         line=told,
         notes=tuple(notes),
+        account=account,
     )
 
 
@@ -152,7 +166,7 @@ def lost_for_good(
     goal, does = ("an ending", "ends") if world.game.seats else ("a win", "wins")
     for hint in world.game.hinted("hopeless"):
         if hint.says and world.holds(hint.expr, after) and not world.holds(hint.expr, before):
-            return f"{hint.says} Z3 has proved that no way on from here {does}."
+            return f"{hint.says} It is proved that no way on from here {does}."
     changed = {cell for cell, old, new in zip(system.cells, before, after, strict=True) if old != new}
     about: dict[tuple[t.Term, ...], list[t.Term]] = {}
     for fact in facts:
@@ -163,13 +177,13 @@ def lost_for_good(
         if changed.intersection(cells)
     )
     lasting = " and ".join(list(dict.fromkeys(filter(None, phrases)))[:_MOST_FACTS])
-    return f"Z3 has proved that no later move changes this, and that it rules {goal} out: {lasting}."
+    return f"It is proved that no later move changes this, and that it rules {goal} out: {lasting}."
 
 
 def out_of_reach(shortfall: Shortfall | None, unmet: Sequence[str]) -> str:
     """Why bounds on the values rule a win out. `unmet` are the states of which a win asks too much."""
     if shortfall is None:
-        return f"Bounds on what every move can do show that {_never_met(unmet)}."
+        return f"Whatever the players do, {_never_met(unmet)}."
     less, more = (" + ".join(f"`{name}`" for name in side) for side in (shortfall.less, shortfall.more))
     if not less:
         gap = f"{more} is never below {shortfall.least}, against {shortfall.most}"
@@ -189,11 +203,11 @@ def under(game: Game, cube: Mapping[int, Value], reason: str) -> str:
 
 def never_again(game: Game, before: Position, cells: Sequence[int], unmet: Sequence[str]) -> str:
     """`cells` have lost the values that they had `before`."""
-    lost = [
-        f"`{name}` is never {value} again" for name, value in narration.facts(game, before, cells).items()
-    ]
-    facts = [*lost[:_MOST_FACTS], _never_met(unmet, "an ending" if game.seats else "a win")]
-    return f"Bounds on what every later move can do show that {listed(facts)}."
+    book = Phrasebook(game)
+    lost = list(filter(None, (book.cell(game.cells[n], before[n]) for n in cells)))
+    never = f"it is never again so that {listed(lost[:_MOST_FACTS], 'or that')}, and " if lost else ""
+    goal = _never_met(unmet, "an ending" if game.seats else "a win")
+    return f"Whatever the players do from here, {never}{goal}."
 
 
 def _never_met(unmet: Sequence[str], goal: str = "a win") -> str:

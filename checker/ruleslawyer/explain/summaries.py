@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from ruleslawyer.explain import words
 from ruleslawyer.results import NOT_ASKED, Answer, Checked, Finding, Result
-from ruleslawyer.witness.validate import REREADINGS
 
 ABOUT_SUSPICIONS = "Each can happen in a position that fits the rules, but no play is known to get there."
 ABOUT_ERRATA = "An erratum is verified when, with it applied, the check of its finding is cleared."
@@ -37,16 +35,11 @@ _EVIDENCE = {
 
 
 def title(finding: Finding) -> str:
-    """Where a reading or an unknown `says` a question, nothing asks it better."""
-    if finding.board:
-        spaces = words.listed(finding.candidates[:4], "or")
-        return f"In `{finding.rules[0]}`, which {finding.board.lower()} is it: {spaces}?"
-    says = finding.citations[0].says if finding.kind in REREADINGS and finding.citations else ""
-    return says if says.endswith("?") else finding.title
+    return finding.account.question or finding.title
 
 
-def kind(finding: Finding, result: Result) -> str:
-    kinds = KINDS | _WITH_SEATS if result.seats else KINDS
+def kind(finding: Finding, has_seats: object) -> str:
+    kinds = KINDS | _WITH_SEATS if has_seats else KINDS
     return f"{kinds.get(finding.kind, finding.kind)}; {_EVIDENCE[finding.evidence]}."
 
 

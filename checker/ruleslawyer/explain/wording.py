@@ -1,6 +1,6 @@
 """Each kind of finding as a player would ask it, and what the witness shows."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any, assert_never
 
@@ -10,7 +10,7 @@ from ruleslawyer.execute.python.unfolding import STOPPED
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Lead
 from ruleslawyer.explain import narration, opposed
-from ruleslawyer.explain.words import listed
+from ruleslawyer.explain.words import listed, some_of
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game, Position
 from ruleslawyer.results import Finding
@@ -18,13 +18,6 @@ from ruleslawyer.witness.validate import REREADINGS, Shown
 
 _STATUS = ("play goes on", "the game is won", "the game is lost", "the endings run into a fault")
 _MOST_FACTS = 6
-
-
-def _some_of(words: Sequence[str], most: int, joint: str) -> str:
-    if len(words) > most:
-        rest = f"{len(words) - most + 1} more"
-        words = [*words[: most - 1], f"one of {rest}" if joint == "or" else rest]
-    return listed(words, joint)
 
 
 def worded(world: World, finding: Finding, shown: Shown, lead: Lead, position: Position) -> Finding:
@@ -38,8 +31,8 @@ def worded(world: World, finding: Finding, shown: Shown, lead: Lead, position: P
         board = next(
             (b.name for b in game.boards if local.type.name == b.name or local.type.required == b.type), ""
         )
-        title = f"In {who}, which {_noun(local)} is it: {_some_of(tied, 4, 'or')}?"
-        message = f"The rules leave {_some_of(tied, 12, 'and')} tied, and nothing says who decides."
+        title = f"In {who}, which {_noun(local)} is it: {some_of(tied, 4, 'or')}?"
+        message = f"The rules leave {some_of(tied, 12, 'and')} tied, and nothing says who decides."
         return replace(finding, title=title, message=message, candidates=tied, board=board)
     if kind == "tie":
         return opposed.tie(world, finding, shown.after or position)
@@ -61,7 +54,7 @@ def worded(world: World, finding: Finding, shown: Shown, lead: Lead, position: P
         one, other = _contrast(game, position, replace(shown.difference, one=ends[0], other=ends[1]))
         first, second = ([x for x in order if x != c.REST] for order in shown.difference.orders)
         if len(first) > 2:
-            orders = [_some_of(order, 12, "and then") for order in (first, second)]
+            orders = [some_of(order, 12, "and then") for order in (first, second)]
             title = (
                 f"In {who}, who goes first?"
                 if len(names) == 1

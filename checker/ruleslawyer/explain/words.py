@@ -23,6 +23,13 @@ def listed(words: Sequence[str], joint: str = "and") -> str:
     return f"{', '.join(words[:-1])} {joint} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
+def some_of(words: Sequence[str], most: int, joint: str) -> str:
+    if len(words) > most:
+        rest = f"{len(words) - most + 1} more"
+        words = [*words[: most - 1], f"one of {rest}" if joint == "or" else rest]
+    return listed(words, joint)
+
+
 def facts(values: Mapping[str, str]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in values.items())
 

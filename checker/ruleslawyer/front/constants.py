@@ -1,21 +1,14 @@
 """Working out fixed expressions while the file is read: type bounds, constants, table entries."""
 
-import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, assert_never
 
 from ruleslawyer.errors import Span, refusal
 from ruleslawyer.front.size import Meter
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
+from ruleslawyer.model.build import OPERATORS
 from ruleslawyer.model.types import Value, set_union
-
-_OPERATORS: dict[str, Callable[..., Any]] = {
-    "*": operator.mul, "/": operator.floordiv, "%": operator.mod,
-    "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le,
-    ">": operator.gt, ">=": operator.ge, "min": min, "max": max, "abs": abs,
-    "and": all, "or": any, "all": all, "any": any, "sum": sum, "count": sum,
-}  # fmt: skip
 
 
 def is_fixed(expr: c.Expr) -> bool:
@@ -68,13 +61,13 @@ class _Evaluation:
             case c.Sum():
                 return sum(sign * of(part) for sign, part in zip(expr.signs, expr.operands, strict=True))
             case c.Arithmetic() | c.Compare():
-                return _OPERATORS[expr.operator](of(expr.left), of(expr.right))
+                return OPERATORS[expr.operator](of(expr.left), of(expr.right))
             case c.Extreme():
-                return _OPERATORS[expr.operator](*map(of, expr.operands))
+                return OPERATORS[expr.operator](*map(of, expr.operands))
             case c.Not():
                 return not of(expr.operand)
             case c.Logic():
-                return _OPERATORS[expr.operator](map(of, expr.operands))
+                return OPERATORS[expr.operator](map(of, expr.operands))
             case c.Cases():
                 taken = next((n for n, condition in enumerate(expr.conditions) if of(condition)), -1)
                 return of(expr.results[taken])
@@ -91,7 +84,7 @@ class _Evaluation:
                 return value in among
             case c.Fold():
                 members = [self.value(expr.body, inner) for inner in self.bindings(expr.binders, bound)]
-                return _OPERATORS[expr.operator](members)
+                return OPERATORS[expr.operator](members)
             case c.Distance(passable=binder) if expr.cost:
                 costs = [self.value(expr.cost, inner) for inner in self.bindings((binder,), bound)]
                 return expr.board.cost_between(of(expr.start), of(expr.goal), costs)

@@ -100,9 +100,9 @@ def distance(typer: Demands, name: Syntax, suffix: Syntax | None, tables: BoardT
         for end, other in [(start, goal)] if board.has_arrows else [(goal, start), (start, goal)]:
             if isinstance(end, c.Const) and isinstance(end.value, int) and end.value in board.neighbours:
                 table = tables.distances_at(end.value)
-                return c.Lookup(table.type, table.entries, (other,), None)
+                return c.Lookup(table.type, table.entries, (other,), None, c.DISTANCE, (end,))
         table = tables.distances()
-        return c.Lookup(table.type, table.entries, (start, goal), None)
+        return c.Lookup(table.type, table.entries, (start, goal), None, c.DISTANCE)
     inner, (binder, *more), _ = _binders(typer, given[2])
     if not more and _is_every_link(typer, given[2], binder, board):
         return link_distance(inner, given[2].parts[0], binder, board, start, goal)

@@ -32,7 +32,7 @@ def link_distance(
     entries: dict[tuple[int, ...], Value] = {
         (one, other): row.get(other) for one, row in rows.items() for other in goal.type.members
     }
-    return c.Lookup(type_of(NUMBER, [0, *entries.values()]), entries, (start, goal), None)
+    return c.Lookup(type_of(NUMBER, [0, *entries.values()]), entries, (start, goal), None, c.DISTANCE)
 
 
 def _fixed_costs(typer: Demands, node: Syntax, link: c.Local, cost: c.Expr) -> list[int] | None:

@@ -16,6 +16,7 @@ from ruleslawyer.front.expressions import Typer
 from ruleslawyer.front.flows import facts, places
 from ruleslawyer.front.flows import lowering as flows
 from ruleslawyer.front.names import BoardTables, Names
+from ruleslawyer.front.phrases import phrases
 from ruleslawyer.front.scope import Scope
 from ruleslawyer.front.sources import Declaration, Sources
 from ruleslawyer.front.statements import block, parameters
@@ -146,7 +147,9 @@ def _assemble(names: Names) -> Game:
         boards=tuple(tables.board for tables in boards),
         sites=tuple(names.sites),
         origins={
-            d.name or _label(d): d.origin for d in (*sources.declarations, *sources.moves()) if not d.key[0]
+            d.name or _label(d): d.origin
+            for d in (*sources.declarations, *sources.moves())
+            if not d.key[0] and d.kind != "phrase"
         },
         uses={name: frozenset(used) for name, used in names.uses.items()},
         headings=tuple(sources.headings),
@@ -155,6 +158,7 @@ def _assemble(names: Names) -> Game:
         accepted={d.syntax.parts[0].text: d.syntax.parts[1].text for d in names.of_kind("accept")},
         files=tuple(map(str, sources.files)),
         data=tuple(names.data),
+        phrases=phrases(names),
         remarks=tuple(dict.fromkeys(names.remarks)),
     )
 

@@ -194,4 +194,6 @@ def _lookup(typer: Demands, name: Syntax, suffix: Syntax | None, table: Table) -
     key = tuple(index.type.low for index in indices)
     if all(isinstance(index, c.Const) for index in indices) and key in table.entries:
         return build.constant(table.type.sort, table.entries[key])
-    return c.Lookup(table.type, table.entries, indices, None if table.complete else hazard(name))
+    return c.Lookup(
+        table.type, table.entries, indices, None if table.complete else hazard(name), name.written
+    )

@@ -19,7 +19,7 @@ from ruleslawyer.model.game import Erratum
 from ruleslawyer.model.parts import Heading, Link, Origin
 
 RULES = ("case", "ending", "claim", "reaction", "cancel")
-_UNNAMED = ("assume", "hint", "accept", "amend", "change", "printed", "seats", "secret", "start")
+_UNNAMED = ("assume", "hint", "accept", "amend", "change", "printed", "phrase", "seats", "secret", "start")
 _SEVERITIES = ("high", "medium", "low")
 
 

@@ -1,12 +1,21 @@
 """Constructors that work out an expression's type and fold away what is fixed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
+from operator import eq, floordiv, ge, gt, le, lt, mod, mul, ne
+from typing import Any
 
 from ruleslawyer.model import code as c
 from ruleslawyer.model.parts import Variable
 from ruleslawyer.model.types import BOOL, NOTHING, NUMBER, Sort, Type, Value, numbers, type_of
+
+OPERATORS: dict[str, Callable[..., Any]] = {
+    "*": mul, "/": floordiv, "%": mod,
+    "==": eq, "!=": ne, "<": lt, "<=": le,
+    ">": gt, ">=": ge, "min": min, "max": max, "abs": abs,
+    "and": all, "or": any, "all": all, "any": any, "sum": sum, "count": sum,
+}  # fmt: skip
 
 
 def constant(sort: Sort, value: c.Constant) -> c.Const:

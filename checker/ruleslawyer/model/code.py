@@ -20,6 +20,7 @@ Constant = Value | tuple[Value, ...]
 PLAYING, WON, LOST, STOPPED = range(4)
 RELAXED = "relaxed"  # the mode in which nothing can lose the game
 REST = "the other rules"  # the last member of an event's `Reorder`
+DISTANCE = "(distance)"
 CAPPED = "capped"  # the mode in which a number that is stored stops at the bounds of its type
 
 
@@ -67,6 +68,8 @@ class Lookup(_Typed):
     entries: Mapping[tuple[int, ...], Constant]
     indices: tuple[Expr, ...]
     hazard: Hazard | None
+    name: str = ""  # for explanations: as it is written, or DISTANCE
+    fixed: tuple[Const, ...] = ()  # further indices, which were known when the table was cut out
 
 
 class Fit(_Typed):

@@ -12,7 +12,7 @@ from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import descendants, effects
 from ruleslawyer.model.build import both, compare, constant, number
 from ruleslawyer.model.cost import typical_work
-from ruleslawyer.model.parts import Board, Cell, Check, CheckKind, Heading, Origin, Site, Variable
+from ruleslawyer.model.parts import Board, Cell, Check, CheckKind, Heading, Origin, Phrase, Site, Variable
 from ruleslawyer.model.types import BOOL, Type, Value, numbers
 
 Position = tuple[Value, ...]
@@ -114,6 +114,7 @@ class Game:
     files: tuple[str, ...] = ()
     data: tuple[str, ...] = ()  # a digest of each data file, to tell when one has changed
     remarks: tuple[str, ...] = ()  # on what was read but may not be what the author meant
+    phrases: Mapping[str, Phrase] = field(default_factory=dict)  # a value's is under "Type.value"
     seats: Seats | None = None
     secrets: Mapping[Variable, int | None] = field(
         default_factory=dict

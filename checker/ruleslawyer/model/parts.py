@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -46,6 +47,18 @@ class Origin:
     @property
     def assumed(self) -> bool:
         return self.heading is not None and self.heading.kind == "assumed"
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """An author's words for a name. `{}` is its value, and each of `blanks` an index or argument."""
+
+    blanks: tuple[str, ...]
+    text: str
+    otherwise: str | None = None  # for false or none
+
+
+BLANK = re.compile(r"\{(\w*)\}")
 
 
 @dataclass(frozen=True)

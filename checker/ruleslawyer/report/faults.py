@@ -97,7 +97,7 @@ def judged(
         elif any(finding.evidence == "position" for finding in found):
             return UNDECIDED, "It can still happen in some position; whether play gets there is not known."
         elif new := [finding for finding in found if finding.number not in known]:
-            return FAILED, f"The fault has only moved: {new[0].title} {new[0].message}"
+            return FAILED, f"The fault has only moved: {new[0].account.question} {new[0].account.problem}"
         elif found:
             reasons.append(_ONLY_OTHERS)
         else:

@@ -142,7 +142,14 @@ def _rule(kind: str) -> Json:
 
 
 def _result(report: Report, entry: Entry, finding: Finding, place: _Places) -> Json:
-    sentences = [finding.title, finding.message, summaries.kind(finding, report.result)]
+    said = finding.account
+    sentences = [
+        said.question,
+        *said.situation,
+        said.problem,
+        *said.outcomes,
+        summaries.kind(finding, report.result.seats),
+    ]
     if finding.situation:
         sentences.append(f"Situation: {facts(finding.situation)}.")
     if finding.needs:

@@ -1,0 +1,363 @@
+"""A finding as the table would meet it: the situation, the question, and what each answer leads to."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+from ruleslawyer.execute.python.deciders import Script
+from ruleslawyer.execute.python.replay import Frame
+from ruleslawyer.execute.python.world import World
+from ruleslawyer.execute.trace import SETUP, Turn
+from ruleslawyer.explain import endings, narration, stories
+from ruleslawyer.explain.moments import ROLLED, Moment, moments
+from ruleslawyer.explain.phrasebook import PLACES, Fact, Phrasebook, conjoined, sentence, sentences, spaced
+from ruleslawyer.explain.words import listed, some_of
+from ruleslawyer.model import code as c
+from ruleslawyer.model.game import Position, Settings
+from ruleslawyer.model.parts import Cell
+from ruleslawyer.model.types import Value
+from ruleslawyer.results import Account, Finding
+from ruleslawyer.witness.validate import REREADINGS, Shown
+
+_MOST_FACTS, _MOST_CHANGES, _MOST_OUTCOMES = 12, 4, 4
+_SEEDS = 40  # sets of rolls, to find one on which two readings part
+
+
+def account(world: World, finding: Finding, shown: Shown, other: Settings | None = None) -> Account:
+    """`other` are the settings under which a reading or an unknown goes differently."""
+    return _Teller(World(world.program, world.settings), finding, shown, other).account()
+
+
+class _Teller:
+    """The finding's own title and message serve wherever the moment of the fault tells no more."""
+
+    def __init__(self, world: World, finding: Finding, shown: Shown, other: Settings | None) -> None:
+        self.world, self.game, self.book = world, world.game, Phrasebook(world.game)
+        self.finding, self.shown, self.last = finding, shown, shown.last
+        self.other = None if other is None else World(world.program, other)
+        self.rule = self.book.rule(finding.rules[0]) if finding.rules else ""
+        sources = dict.fromkeys(self.book.source(name) for name in finding.rules if name in self.game.origins)
+        self.source = listed([x for x in sources if x != "the rulebook"][:1]) or "the rulebook"
+        self.plain = Account(self.book.spoken(finding.title), self.book.spoken(finding.message))
+
+    def account(self) -> Account:
+        self.last = self._parting_turn() or self.last
+        moment = self._moment()
+        told = self._worded(moment)
+        told = replace(told, question=sentence(told.question, "?"), problem=sentence(told.problem))
+        if moment is None:
+            return replace(told, when=self._when(None))
+        facts = self._deciding(moment)
+        cells = [self._cell(fact) for fact in facts]
+        changed = (n for n, value in enumerate(moment.state) if value != self.shown.position[n])
+        return replace(
+            told,
+            when=self._when(moment),
+            situation=sentences(
+                f"the roll is {x.value}" if x.name == ROLLED else self.book.fact(x) for x in facts
+            ),
+            cells={cell.name: cell.type.label(x.value) for cell, x in zip(cells, facts, strict=True) if cell},
+            moment=narration.facts(self.game, moment.state, changed),
+        )
+
+    # The moment
+
+    def _moments(self, world: World) -> list[Moment]:
+        position, check = self.shown.position, self.shown.check
+        difference: Any = self.shown.difference
+        move = (
+            difference.one or difference.other if difference and difference.moves and not self.last else None
+        )
+        found = moments(self.book, world.settings, position, self.last, check, move)
+        return (
+            found
+            if found or not self.shown.after
+            else moments(self.book, world.settings, self.shown.after, None, check)
+        )
+
+    def _moment(self) -> Moment | None:
+        found, twins = self._moments(self.world), self._moments(self.other) if self.other else []
+        if not (found := found or twins):
+            return None
+        if self.other:
+            pairs = zip(found, twins, strict=False)
+            one, twin = next(((a, b) for a, b in pairs if a.value != b.value), (found[0], found[0]))
+            return replace(one, why=(*one.why, *twin.why))
+        if self.finding.kind == "order" and (difference := self.shown.difference):
+            end = _position(difference.one) or _position(difference.other) or found[-1].state
+            return min(found, key=lambda x: sum(1 for a, b in zip(x.state, end, strict=True) if a != b))
+        return found[-1] if self.finding.kind in ("loop", "unbounded") else found[0]
+
+    def _parting_turn(self) -> Turn | None:
+        """The last move with rolls and choices that end differently under the two settings."""
+        for seed in range(_SEEDS) if self.other and self.last else ():
+            assert self.other and self.last
+            one = self.world.play(self.shown.position, self.last.move, script := Script((), Random(seed)))
+            turn = Turn(self.last.move, tuple(script.values))
+            if one != self._end(self.other, turn):
+                return turn
+        return None
+
+    def _end(self, world: World, turn: Turn) -> Position | None:
+        return world.play(self.shown.position, turn.move, Script(turn.decisions, Random(0), loose=True))
+
+    def _cell(self, fact: Fact) -> Cell | None:
+        state = next((x for x in self.game.states if x.name == fact.name), None)
+        key = tuple(value for _, value in fact.key if value is not None)
+        return Cell(state, key) if state and len(key) == len(state.indices) else None
+
+    def _deciding(self, moment: Moment) -> list[Fact]:
+        def is_told(fact: Fact) -> bool:
+            if cell := self._cell(fact):
+                is_current = moment.state[cell.variable.cell(cell.key)] == fact.value
+                return is_current and bool(self.book.cell(cell, fact.value))
+            is_asked_about = self.finding.kind in REREADINGS and fact.name == self.finding.rules[0]
+            is_named = fact.name == ROLLED or not self.book.is_plumbing(fact.name) and self.book.fact(fact)
+            is_absentee = self.book.kind(fact.name) == "option" and fact.key and fact.value is False
+            return bool(is_named) and not is_asked_about and not is_absentee
+
+        # Of a `def` that two readings answer differently, neither answer is a fact.
+        answers: dict[Hashable, set[Value]] = {}
+        for fact in moment.why:
+            answers.setdefault(fact[:2], set()).add(fact.value)
+        agreed = (x for x in dict.fromkeys(moment.why) if not self.other or len(answers[x[:2]]) == 1)
+        return list(filter(is_told, agreed))[:_MOST_FACTS]
+
+    def _when(self, moment: Moment | None) -> str:
+        parts = []
+        if self.last and self.last.move == SETUP:
+            parts.append("This comes up during the set-up.")
+        elif self.last and (move := self._told(self.last)):
+            parts.append(f"This comes up on the move: {move}")
+        if moment and moment.event:
+            routine, arguments = moment.event
+            if (event := self.book.call(routine, arguments)) and routine.name != "setup":
+                parts.append(
+                    sentence(
+                        f"{'It arises here' if parts else 'This comes up when a player wants to'}: {event}"
+                    )
+                )
+        return " ".join(parts)
+
+    def _told(self, turn: Turn) -> str:
+        script = Script(turn.decisions, Random(0), loose=True)
+        self.world.play(self.shown.position, turn.move, script)
+        frame = Frame(turn, script.taken[: len(turn.decisions)], self.shown.position, self.shown.position)
+        return stories.told(self.book, [stories.Beat(stories.broken_off(frame))])
+
+    # The question and its answers
+
+    def _worded(self, moment: Moment | None) -> Account:
+        kind = self.finding.kind
+        if kind in REREADINGS:
+            return self._reread()
+        if kind == "order":
+            return self._order(moment)
+        if moment and isinstance(moment.node, c.Select):
+            return (self._tie if kind == "tie" else self._no_candidate)(moment, moment.node)
+        if moment and moment.rivals and moment.subject:
+            return self._contradiction(moment, moment.subject)
+        if moment and moment.subject and kind in ("gap", "range"):
+            return self._misfit(moment, moment.subject)
+        if kind == "violation" and (says := self.finding.citations[0].says):
+            return Account(f"Is this always true: “{says.rstrip('.')}”?", "Here it is false.")
+        return self.plain
+
+    def _tie(self, moment: Moment, node: c.Select) -> Account:
+        names = [self.book.value(node.local.type, x) for x in moment.value]
+        own, either = self.book.pick(node), some_of(names, _MOST_OUTCOMES, "or")
+        asked = own.text if own and own.text and "{}" not in own.text else ""
+        noun = self.book.sort(node.local.type)
+        question = f"{asked}: {either}" if asked else f"In {self.rule}, which {noun} is it: {either}"
+        level = f"{some_of(names, 12, 'and')} {'both' if len(names) == 2 else 'all'} qualify"
+        problem = f"{level}, and {self.source} does not say {asked or 'which it is'}"
+        assert self.last
+        before, after = self.last.decisions[: moment.decisions], self.last.decisions[moment.decisions + 1 :]
+        turns = (Turn(self.last.move, (*before, x, *after)) for x in moment.value[:_MOST_OUTCOMES])
+        results = self._contrasted(moment.state, [self._end(self.world, turn) for turn in turns])
+        return Account(
+            question, problem, sentences(f"If it is {x}, {y}" for x, y in zip(names, results, strict=False))
+        )
+
+    def _no_candidate(self, moment: Moment, node: c.Select) -> Account:
+        own, noun = self.book.pick(node), self.book.sort(node.local.type)
+        if own and own.text and "{}" not in own.text:
+            question = f"{own.text} if no {noun} qualifies"
+        else:
+            question = f"In {self.rule}, what happens if no {noun} qualifies"
+        return Account(question, f"No {noun} qualifies, and {self.source} does not say what happens then")
+
+    def _contradiction(self, moment: Moment, ruling: Fact) -> Account:
+        book, rules = self.book, {self.game.sites[site].rules[0]: x for site, x in moment.rivals.items()}
+        facts = {name: ruling._replace(value=x) for name, x in rules.items()}
+        answers = list(dict.fromkeys(book.value(ruling.type, x) for x in rules.values()))
+        if "{}" in (own.text if (own := book.phrases.get(ruling.name)) else "") or answers[0] in (
+            "yes",
+            "no",
+        ):
+            question = f"Which holds: {listed(list(dict.fromkeys(map(book.fact, facts.values()))), 'or')}"
+        else:
+            question = f"What is {book.noun(ruling.name, ruling.key)}: {listed(answers, 'or')}"
+        apply = "both apply, and neither" if len(rules) == 2 else "all apply, and none of them"
+        problem = f"{listed(list(map(book.rule, rules)))} {apply} is said to come first"
+        outcomes = (
+            f"By {book.rule(name)} ({book.source(name)}), {book.fact(x)}" for name, x in facts.items()
+        )
+        return Account(question, problem, sentences(outcomes))
+
+    def _misfit(self, moment: Moment, subject: Fact) -> Account:
+        book, node = self.book, moment.node
+        silent = f"{self.source} does not say what happens then"
+        if isinstance(node, c.Fit) and node.hazard.situation or not subject.name and subject.value is None:
+            return self.plain
+        noun = book.noun(subject.name, subject.key) if subject.name else "a number"
+        if isinstance(node, c.Draw):
+            empty = f"{book.place(subject.name, subject.key)} is empty"
+            return Account(
+                f"In {self.rule}, what happens if {empty}",
+                f"Something must be drawn, but {empty}, and {silent}",
+            )
+        if isinstance(node, c.Halt | c.Lookup):
+            return Account(f"What is {noun} here", f"Play cannot go on without {noun}, and no rule gives it")
+        if isinstance(node, c.Arithmetic):
+            return Account(
+                f"In {self.rule}, what happens if {noun} is 0", f"This divides by zero, and {silent}"
+            )
+        assert isinstance(node, c.Fit)
+        wanted, value = node.wanted, subject.value
+        if value is None:
+            missing = subject.name if book.is_plumbing(subject.name) else ""
+            lacking = (
+                f"there is no {book.sort(wanted, spaced(missing))}"
+                if missing
+                else book.fact(subject) or f"{noun} is none"
+            )
+            return Account(f"In {self.rule}, what happens if {lacking}", f"Here {lacking}, and {silent}")
+        low, high = (book.value(wanted, x) for x in (wanted.low, wanted.high))
+        beyond = (
+            f"below {low}"
+            if value < wanted.low
+            else f"past {high}"
+            if value > wanted.high
+            else "off its track"
+        )
+        is_off = wanted.sort.labels and not 0 <= value < len(wanted.sort.labels)
+        would = f"{noun} would {'run off the end' if is_off else f'be {book.value(wanted, value)}'}"
+        problem = f"{would}, but it only runs from {low} to {high}, and {silent}"
+        return Account(f"In {self.rule}, what happens if {noun} goes {beyond}", problem)
+
+    def _order(self, moment: Moment | None) -> Account:
+        difference, book = self.shown.difference, self.book
+        if not difference or difference.odds or difference.seats:
+            return self.plain
+        before = moment.state if moment else self.shown.position
+        results = self._contrasted(before, [_position(difference.one), _position(difference.other)])
+        if len(rules := list(map(book.rule, self.finding.rules))) > 1:
+            question, firsts = f"Which comes first, {listed(rules, 'or')}", [f"With {x} first" for x in rules]
+            problem = f"{listed(rules)} happen at the same time, and no order is given"
+        else:
+            members = moment.node.local.type if moment and isinstance(moment.node, c.Reorder) else None
+            question = f"In {self.rule}, which {book.sort(members) if members else 'one'} goes first"
+            problem = f"{self.source} gives no order, and the order changes the result"
+            firsts = [self._in_order(order, members) for order in difference.orders]
+        return Account(
+            question, problem, sentences(f"{x}, {y}" for x, y in zip(firsts, results, strict=False))
+        )
+
+    def _in_order(self, order: Sequence[str], members: Any) -> str:
+        values = {members.label(x): self.book.value(members, x) for x in members.values} if members else {}
+        return f"With {some_of([values.get(x, x) for x in order], 8, 'and then')}"
+
+    def _reread(self) -> Account:
+        book, difference, other = self.book, self.shown.difference, self.other
+        assert other and difference
+        cells = [n for n, value in enumerate(other.settings) if value != self.world.settings[n]]
+        cell, says = self.game.parameter_cells[cells[0]], self.finding.citations[0].says
+        worlds = self.world, other
+        if self.finding.kind == "wording":
+            meanings = listed([book.value(cell.type, x.settings[cells[0]]) for x in worlds], "or")
+            question = f"Is “{spaced(self.finding.rules[0])}” to be read as {meanings}"
+            problem = f"{self.source} can be read in more than one way, and here that changes play"
+        else:
+            question = f"What is {book.noun(*Fact.of(cell, None)[:2])}"
+            problem = "The rules need this, and the rulebook does not print it"
+        premises = (listed([self._premise(n, x.settings[n]) for n in cells]) for x in worlds)
+        outcomes = sentences(f"{x}, then {y}" for x, y in zip(premises, self._parted(worlds), strict=False))
+        if not outcomes:
+            problem = f"{sentence(problem)} {self.plain.problem}"
+        return Account(says if says.endswith("?") else question, problem, outcomes)
+
+    def _premise(self, number: int, value: Value) -> str:
+        cell = self.game.parameter_cells[number]
+        own = self.book.phrases.get(f"{cell.type.sort.name}.{cell.type.label(value)}")
+        if cell.variable.role == "reading":
+            return f"if {own.text}" if own else f"if it means {self.book.value(cell.type, value)}"
+        return f"if {self.book.fact(Fact.of(cell, value))}"
+
+    def _parted(self, worlds: Sequence[World]) -> Sequence[str]:
+        """What follows under each of two settings."""
+        difference, position = self.shown.difference, self.shown.position
+        assert difference
+        one: Any = difference.one
+        other: Any = difference.other
+        if difference.moves and (one or other) != SETUP:
+            move = self.book.move(one or other) or spaced(narration.move_name(self.game, one or other))
+            return [f"this move is {'allowed' if x else 'not allowed'}: {move}" for x in (one, other)]
+        if difference.moves:
+            return [f"this set-up is {'allowed' if x else 'not allowed'}" for x in (one, other)]
+        if self.last is None:
+            return [_standing(x, position) for x in worlds]
+        ends = [self._end(x, self.last) for x in worlds]
+        if ends[0] == ends[1] and not (difference.odds or difference.seats):
+            ends = [_position(one), _position(other)]
+        return self._contrasted(position, ends, worlds)
+
+    def _contrasted(
+        self, before: Position, ends: Sequence[Position | None], worlds: Sequence[World] = ()
+    ) -> list[str]:
+        """For each end, what sets it apart. Nothing, if they are all alike."""
+        reached = [end for end in ends if end]
+        pairs = zip(worlds or [self.world] * len(ends), ends, strict=True)
+        standings = [
+            _standing(world, end) if end else "the rules give no way to go on" for world, end in pairs
+        ]
+        apart = [n for n in range(len(before)) if len({end[n] for end in reached}) > 1]
+        apart = apart if reached[1:] else [n for end in reached for n, x in enumerate(end) if x != before[n]]
+        told = []
+        for end, standing in zip(ends, standings, strict=True):
+            clauses = list(self._changes(before, end, apart, len(ends) == 2)) if end else []
+            more = ", among other things" if clauses[_MOST_CHANGES:] else ""
+            is_news = len(set(standings)) > 1 and (not clauses or standing != "play goes on") or not end
+            told.append(conjoined([*clauses[:_MOST_CHANGES], *([standing] if is_news else [])]) + more)
+        return [text or "none of that happens" for text in told] if len(set(told)) > 1 else []
+
+    def _changes(
+        self, before: Position, end: Position, apart: Sequence[int], with_unchanged: bool
+    ) -> Iterator[str]:
+        """What has changed comes first. Where only the point of play differs, that is told."""
+        cells = self.game.cells
+        ordered = sorted(apart, key=lambda n: end[n] == before[n])
+        shown = [n for n in ordered if with_unchanged or end[n] != before[n]]
+        is_doubled = {
+            n
+            for n in shown
+            if self.book.kind(cells[n].variable.name) in PLACES and "." in cells[n].variable.name
+        }
+        clauses = list(filter(None, (self.book.cell(cells[n], end[n]) for n in shown if n not in is_doubled)))
+        yield from clauses or filter(None, (self.book.cell(cells[n], end[n]) for n in sorted(is_doubled)))
+        if not any(self.book.cell(cells[n], end[n]) for n in apart):
+            moves = dict.fromkeys(filter(None, map(self.book.move, self.world.moves(end))))
+            yield from [f"the next move is one of these: {some_of(list(moves), 3, 'or')}"] if moves else []
+
+
+def _position(end: Hashable) -> Position | None:
+    """An end of a move is a position, and that of a trial a position with the values of some `var`s."""
+    if not isinstance(end, tuple):
+        return None
+    return end[0] if isinstance(end[0], tuple) else end
+
+
+def _standing(world: World, position: Position) -> str:
+    told = endings.sentence(world, position)
+    return told[0].lower() + told[1:-1] if told else "play goes on"

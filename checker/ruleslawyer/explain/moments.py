@@ -1,0 +1,306 @@
+"""Runs a move up to its fault, to see the table at that moment and the facts that lead there."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any, NoReturn, assert_never
+
+from ruleslawyer.budget import Budget, OverBudget
+from ruleslawyer.execute.trace import SETUP, Move, Turn
+from ruleslawyer.explain.phrasebook import Fact, Phrasebook
+from ruleslawyer.explain.provenance import Evaluator, Fault, Scope, Why, joined
+from ruleslawyer.model import code as c
+from ruleslawyer.model.analysis import effects
+from ruleslawyer.model.game import Action, Position, Settings
+from ruleslawyer.model.parts import Check
+from ruleslawyer.model.types import Value
+
+_STEPS = 300_000
+_ROUNDS = 200  # of a loop, after which it is taken to be the endless one
+ROLLED = "(rolled)"
+
+
+@dataclass(frozen=True)
+class Moment:
+    """`value` is what the statement came to, and `decisions` the number of rolls and choices before it."""
+
+    node: c.Node | None
+    site: int
+    state: Position
+    why: Why
+    value: Any = None
+    subject: Fact | None = None
+    event: tuple[c.Routine, tuple[Value, ...]] | None = None
+    decisions: int = 0
+    rivals: dict[int, Value] = field(
+        default_factory=dict
+    )  # of a contradiction, each rule's value by its site
+
+
+class _Over(Exception):
+    """The move has ended, or its decisions have run out."""
+
+
+def moments(
+    book: Phrasebook,
+    settings: Settings,
+    position: Position,
+    last: Turn | None,
+    check: Check,
+    move: Move | None = None,
+) -> list[Moment]:
+    """Where the check is at stake: in the `last` turn, in the `when` of a `move`, or at the position."""
+    tracer = _Tracer(book, settings, position, check, last.decisions if last else ())
+    with suppress(_Over, OverBudget):
+        if last:
+            tracer.play(last)
+        elif move:
+            action = book.game.actions[move[0]]
+            tracer.at(action.site, action.guard, _scope(action.routine, move[1]))
+        else:
+            tracer.look()
+    return tracer.found
+
+
+class _Tracer(Evaluator):
+    def __init__(
+        self, book: Phrasebook, settings: Settings, position: Position, check: Check, script: Sequence[Value]
+    ) -> None:
+        super().__init__(book, settings, position, Budget(_STEPS))
+        self.check, self.script, self.decided = check, script, 0
+        self.found: list[Moment] = []
+        self.control: Why = ()  # the conditions of the rule that is running
+        self.event: tuple[c.Routine, tuple[Value, ...]] | None = None
+        if check.kind in ("wording", "unprinted"):
+            self.kept = frozenset([self.game.parameter_at(check.site).name])
+
+    def play(self, turn: Turn) -> None:
+        number, arguments = turn.move
+        for routine in (
+            [self.game.opening, self.game.setup]
+            if turn.move == SETUP
+            else [self.game.actions[number].routine]
+        ):
+            self.run(routine, _scope(routine, arguments))
+
+    def look(self) -> None:
+        game, check = self.game, self.check
+        for claim in game.claims:
+            if self._concerns(claim.site, claim.condition):
+                with suppress(_Over):
+                    holds, why = self.at(claim.site, claim.condition, Scope())
+                    if not holds and check == Check("violation", claim.site):
+                        self.note(claim, claim.site, why)
+        with suppress(_Over):
+            self.result(game.endings, Scope())
+        closed = [why for action in game.actions for why in self._guards(action)]
+        if check.kind == "stuck":
+            self.note(None, check.site, self.among_many(closed))
+
+    def _concerns(self, site: int, expr: c.Expr) -> bool:
+        found = effects(expr)
+        is_met = self.check.site in (site, *(check.site for check in found.checks))
+        return is_met or any(variable.name in self.kept for variable in found.reads)
+
+    def _guards(self, action: Action) -> Iterator[Why]:
+        if self.check.kind == "stuck" or self._concerns(action.site, action.guard):
+            for arguments in product(*(local.type.values for local in action.routine.parameters)):
+                self.event = action.routine, arguments
+                with suppress(_Over):
+                    yield self.at(action.site, action.guard, _scope(action.routine, arguments))[1]
+        self.event = None
+
+    def note(self, node: c.Node | None, site: int, why: Why, **more: Any) -> None:
+        why = joined([why, self.control])
+        self.found.append(
+            Moment(node, site, tuple(self.state), why, event=self.event, decisions=self.decided, **more)
+        )
+
+    def at(self, site: int, expr: c.Expr, scope: Scope, target: c.Read | None = None) -> tuple[Any, Why]:
+        """Evaluates a part of the statement at that site, which stores it in `target`."""
+        try:
+            value, why = self.value(expr, scope)
+        except Fault as fault:
+            subject = fault.subject
+            if subject and fault.node is expr:
+                stored = self.subject(target, scope, subject.value) if target else None
+                is_result = scope.call and self.game.sites[site].subject == "(ruling)"
+                own = scope.call._replace(value=subject.value) if scope.call and is_result else None
+                subject = (
+                    (stored or own or subject) if subject.value is not None or not subject.name else subject
+                )
+            self.stop(fault.node, site, fault.why, subject=subject)
+        if any(fact.name in self.kept for fact in why):
+            self.note(expr, site, why, value=value)
+        return value, why
+
+    def stop(self, node: c.Node, site: int, why: Why, **more: Any) -> NoReturn:
+        if site == self.check.site and self.check.kind in ("gap", "range", "contradiction"):
+            self.note(node, site, why, **more)
+        raise _Over
+
+    @contextmanager
+    def under(self, why: Why) -> Iterator[None]:
+        before, self.control = self.control, why
+        try:
+            yield
+        finally:
+            self.control = before
+
+    def run(self, routine: c.Routine, scope: Scope) -> None:
+        self.block(routine.body, scope)
+
+    def block(self, block: c.Block, scope: Scope) -> None:
+        for statement in block:
+            self.statement(statement, scope)
+
+    def statement(self, node: c.Statement, scope: Scope) -> None:
+        match node:
+            case c.Let():
+                value, why = self.at(node.site, node.value, scope)
+                is_again = node.local in scope.locals and scope.call is not None
+                scope.given[node.site] = value, why
+                scope.locals[node.local] = value, joined([why, self.control[:1]]) if is_again else why
+            case c.Assign(target=target):
+                value, _ = self.at(node.site, node.value, scope, target)
+                self.state[
+                    target.variable.cell([self.at(node.site, x, scope)[0] for x in target.indices])
+                ] = value
+            case c.If():
+                self._if(node, scope)
+            case c.While():
+                self._while(node, scope)
+            case c.For():
+                for member in self.at(node.site, node.among, scope)[0]:
+                    scope.locals[node.local] = member, ()
+                    self.block(node.body, scope)
+            case c.Do():
+                self._do(node, scope)
+            case c.End():
+                raise _Over
+            case c.Note():
+                if node.check == self.check:
+                    self.note(node, node.site, ())
+            case c.Halt():
+                self._halt(node, scope)
+            case c.Require():
+                pass
+            case c.Reorder():
+                if self.check in node.pairs.values():
+                    sites = (self.check.site, *self.check.others)
+                    self.note(node, node.site, joined(scope.given[x][1] for x in sites if x in scope.given))
+            case c.Roll():
+                value = self._decision()
+                scope.locals[node.local] = (
+                    value,
+                    (Fact(ROLLED, (), node.local.type, value),) if node.faces[1:] else (),
+                )
+            case c.Draw():
+                self._draw(node, scope)
+            case c.Select():
+                self._select(node, scope)
+            case _:
+                assert_never(node)
+
+    def _decision(self) -> Value:
+        if self.decided >= len(self.script):
+            raise _Over
+        self.decided += 1
+        return self.script[self.decided - 1]
+
+    def _if(self, node: c.If, scope: Scope) -> None:
+        why: Why = ()
+        body = node.otherwise
+        for branch in node.branches:
+            holds, why = self.at(branch.site, branch.condition, scope)
+            if holds:
+                body = branch.body
+                break
+        with self.under(joined([why, self.control])):
+            self.block(body, scope)
+
+    def _while(self, node: c.While, scope: Scope) -> None:
+        is_watched = self.check.site == node.site and self.check.kind in ("loop", "unbounded")
+        for round_ in range(_STEPS):
+            holds, why = self.at(node.site, node.condition, scope)
+            if not holds:
+                return
+            if is_watched and not round_:
+                self.note(node, node.site, why)
+            if is_watched and round_ > _ROUNDS:
+                raise _Over
+            with self.under(joined([why, self.control])):
+                self.block(node.body, scope)
+
+    def _do(self, node: c.Do, scope: Scope) -> None:
+        """An event begins afresh: why it was raised does not decide what goes wrong in it."""
+        routine, arguments = node.routine, [self.at(node.site, x, scope) for x in node.arguments]
+        if self.book.kind(routine.name) != "event":
+            self.run(routine, Scope(dict(zip(routine.parameters, arguments, strict=True))))
+            return
+        values = tuple(value for value, _ in arguments)
+        before, self.event = self.event, (routine, values)
+        with self.under(()):
+            self.run(routine, _scope(routine, values))
+        self.event = before
+
+    def _halt(self, node: c.Halt, scope: Scope) -> None:
+        flags = [self.value(flag, scope) for flag in node.flags]
+        sites = [site for site, (applies, _) in zip(node.rules, flags, strict=True) if applies]
+        whys = [why for applies, why in flags if applies] + [
+            scope.given[x][1] for x in sites if x in scope.given
+        ]
+        if not node.rules and scope.call:
+            whys = [self.among_many([why for site, (_, why) in scope.given.items() if site != node.site])]
+        rivals = {site: scope.given[site][0] for site in sites if site in scope.given}
+        with self.under(() if scope.call or node.rules else self.control):
+            self.stop(node, node.site, joined(whys), subject=scope.call, rivals=rivals)
+
+    def _draw(self, node: c.Draw, scope: Scope) -> None:
+        row, bag = [self.at(node.site, x, scope)[0] for x in node.row], node.bag
+        if not any(self.state[bag.cell([*row, token])] for token in bag.indices[-1].members):
+            self.stop(
+                node,
+                node.site,
+                (),
+                subject=Fact(bag.name, tuple(zip(bag.indices, row, strict=False)), bag.type, 0),
+            )
+        scope.locals[node.local] = self._decision(), ()
+
+    def _select(self, node: c.Select, scope: Scope) -> None:
+        def each(
+            expr: c.Expr, members: Sequence[Value], is_key: bool = False
+        ) -> dict[Value, tuple[Any, Why]]:
+            found = {}
+            for member in members:
+                scope.locals[node.local] = member, ()
+                value, why = self.at(node.site, expr, scope)
+                named = self.subject(expr, scope, value) if is_key else None
+                found[member] = value, (*why, named) if named else why
+            return found
+
+        members, because = self.at(node.site, node.among, scope)
+        tried = each(node.filter, members)
+        left = {member: why for member, (passes, why) in tried.items() if passes}
+        if not left:
+            self.stop(node, node.site, joined([because, self.among_many([why for _, why in tried.values()])]))
+        for criterion in node.criteria:
+            if len(left) > 1:
+                keys = each(criterion.key, list(left), is_key=True)
+                best = (max if criterion.highest else min)(key for key, _ in keys.values())
+                left = {x: (*left[x], *why) for x, (key, why) in keys.items() if key == best}
+        if (
+            len(left) > 1
+            and self.check == Check("tie", node.site)
+            and not self.at(node.site, node.by_players, scope)[0]
+        ):
+            self.note(node, node.site, joined([because, *list(left.values())[:4]]), value=tuple(left))
+            raise _Over
+        if (taken := self._decision()) not in left:
+            raise _Over
+        scope.locals[node.local] = taken, ()
+
+
+def _scope(routine: c.Routine, arguments: Sequence[Value]) -> Scope:
+    return Scope({local: (value, ()) for local, value in zip(routine.parameters, arguments, strict=True)})
