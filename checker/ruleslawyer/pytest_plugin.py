@@ -126,6 +126,7 @@ class Expectation(pytest.Item):
     def __init__(self, *, question: Question, **more: Any) -> None:
         super().__init__(**more)
         self.question = question
+        self.funcargs: dict[str, object] = {}  # some plugins take every test for a function
 
     def runtest(self) -> None:
         if complaint := self._complaint():

@@ -56,7 +56,7 @@ def tie(run, write):
 
 
 def test_a_fault_is_told_with_its_line_and_exits_1(run):
-    done = run("check", GAME)
+    done = run("check", GAME, "--details")
     assert done.status == 1
     assert "What is `cost` when `storm` and `sure_footed` apply?" in done.out
     assert "1. climb(ada)" in done.out
@@ -138,7 +138,7 @@ def test_ctrl_c_prints_what_is_known(write):
 
 
 def test_an_accepted_finding_is_listed_and_passes(run, write, tie):
-    done = run("check", write(f'{TIE}accept "{tie}" because "We toss a coin."\n'))
+    done = run("check", write(f'{TIE}accept "{tie}" because "We toss a coin."\n'), "--details")
     assert done.status == 0
     assert "Accepted: We toss a coin." in done.out and "0 faults" in done.out and "stale" not in done.out
 

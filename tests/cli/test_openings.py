@@ -23,7 +23,9 @@ OPENINGS = [
 def test_a_finding_says_how_its_line_opens(run, write, text, opening, words):
     game = write(text + FAULT)
     assert {found["line"]["opening"] for found in run("check", game, "--json").json["findings"]} == {opening}
-    assert {x for x in run("check", game).out.splitlines() if x.startswith("  From ")} == {f"  From {words}:"}
+    assert {x for x in run("check", game, "--details").out.splitlines() if x.startswith("  From ")} == {
+        f"  From {words}:"
+    }
 
 
 def test_reports_and_answers_own_up_to_an_invented_opening(run, write):

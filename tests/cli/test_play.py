@@ -63,7 +63,7 @@ def test_mistakes_do_not_end_the_game(run):
 
 
 def test_faults_are_told_as_they_are_met(run, write):
-    assert "What is `cost` when `storm` and `sure_footed` apply?" in play(run, "1", "1", "1", "1")
+    assert "What is the cost of Ada: 3 or 1?" in play(run, "1", "1", "1", "1")
     out = play(run, "up", "show", game=write("state x: 0..1 = 1\naction up: x += 1\n"))
     assert "would be 2" in out and "was not made" in out and "x = 1" in out
 

@@ -23,7 +23,7 @@ class Terminal(io.StringIO):
 @pytest.fixture
 def finding():
     [found] = checked("state x: 0..1 = 0\naction up: x += 1\n").findings
-    return replace(found, title=AWKWARD)
+    return replace(found, account=replace(found.account, question=AWKWARD))
 
 
 def test_a_short_run_says_nothing(run, monkeypatch):
@@ -36,7 +36,9 @@ def test_each_finding_is_told_once_and_the_json_stays_whole(run, write, monkeypa
     monkeypatch.setitem(LEVELS, "normal", 0.02)
     done = run("check", write(VAULT), "--json")
     told = [line for line in done.err.splitlines() if line.startswith("Found ")]
-    assert sorted(told) == sorted(f"Found {x['number']}  {x['title']}" for x in done.json["findings"])
+    assert sorted(told) == sorted(
+        f"Found {x['number']}  {x['account']['question']}" for x in done.json["findings"]
+    )
     assert len(told) == 2 and "\x1b" not in done.err
 
 

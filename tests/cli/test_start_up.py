@@ -8,6 +8,7 @@ from threading import Event
 
 import pytest
 
+from ruleslawyer.api import Request
 from ruleslawyer.cli import STOPPED_EARLY, options, play
 
 GAME = "lighthouse.rules"
@@ -54,9 +55,9 @@ def test_the_timeout_ends_a_load(run, monkeypatch, never, command, key, value):
 
 
 def test_the_timeout_ends_a_reports_load_of_an_erratum(run, monkeypatch):
-    over, load = Event(), options.load
+    over, read = Event(), Request.read
     monkeypatch.setattr(
-        options, "load", lambda *a, **k: over.wait() and 1 / 0 if k["errata"] else load(*a, **k)
+        Request, "read", lambda self, *a: over.wait() and 1 / 0 if self.errata else read(self, *a)
     )
     try:
         assert "time ran out" in run("report", GAME, "-o", "r.md", "--timeout", "1").out

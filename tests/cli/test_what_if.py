@@ -115,7 +115,7 @@ def test_a_move_that_is_never_open(asked):
 
 def test_a_fault_in_the_when_is_not_a_plain_no(run, write):
     out = run("what-if", "lighthouse.rules", "--given", "night == 3", "--do", "climb(ada)").out
-    assert "not open" not in out and "`storm` and `sure_footed`" in out
+    assert "is not open" not in out and "What is the cost of Ada: 3 or 1?" in out
     out = run(
         "what-if",
         write("state x: 0..3? = none\naction go when x > 1: pass\n"),
@@ -124,7 +124,7 @@ def test_a_fault_in_the_when_is_not_a_plain_no(run, write):
         "--do",
         "go",
     ).out
-    assert "In `go`" in out
+    assert "In “go”" in out
 
 
 def test_too_many_ways_get_no_odds_and_exit_3(run, write, monkeypatch):

@@ -68,7 +68,7 @@ def test_a_lock_and_a_hopeless_setting_are_both_found():
     result = checked(FERRY, AT_FULL_SIZE)
     assert faults(result) == ["softlock:burn", "unwinnable"]
     [lock] = [finding for finding in result.findings if finding.kind == "softlock"]
-    assert lock.needs["rowers"] != "1" and "`ticket` is never true again" in lock.message
+    assert lock.needs["rowers"] != "1" and "never again so that “ticket” applies" in lock.account.problem
 
 
 def test_a_question_gets_the_amount_that_falls_short():

@@ -24,7 +24,7 @@ SETS = {
 
 # Faults for a test to plant: the engines that they mislead, then what to replace with what.
 FAULTS = {
-    "the front end forgets `overrides`": ("python", rules, "_overriders", lambda _: defaultdict(set)),
+    "the front end forgets `overrides`": ("python", rules, "overriders", lambda _: defaultdict(set)),
     "the formulas take < for <=": ("z3", terms, "lt", terms.le),
 }
 

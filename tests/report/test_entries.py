@@ -69,5 +69,5 @@ def test_titles_name_the_board_or_ask_what_a_reading_says(tmp_path):
     text = HUNT.replace("at[jon] = 2", "at[jon] = 2 if way == up else 1")
     report, _ = reported(tmp_path, text + 'says "Which way does Jon go?"\nreading way = up, left\n')
     titles = {entry.findings[0].kind: entry.title for entry in report.entries}
-    assert titles["tie"].startswith("In `prowl`, which hex is it: 0 or")
+    assert titles["tie"].startswith("In “prowl”, which hex is it: hex 0 or")
     assert titles["wording"] == "Which way does Jon go?"

@@ -57,7 +57,7 @@ def test_a_fault_that_moves_to_a_new_rule_is_not_mended(tmp_path):
     )
     erratum = only_erratum(tmp_path, text)
     assert erratum.verdict == "failed"
-    assert "only moved: In `pounce`" in erratum.mends[0].reason
+    assert "only moved: In “pounce”" in erratum.mends[0].reason
 
 
 def test_new_findings_and_winnability_are_told_for_each_erratum(tmp_path):

@@ -8,7 +8,7 @@ from ruleslawyer.cli import terminal
 from ruleslawyer.cli.terminal import WIDTH, section, wrapped
 from ruleslawyer.explain import summaries, words
 from ruleslawyer.explain.phrasebook import Phrasebook
-from ruleslawyer.results import Answer, Finding, Line, Result
+from ruleslawyer.results import NOT_ASKED, Answer, Finding, Line, Result
 
 _SCREEN = 120  # lines
 _SEVERITIES = ("high", "medium", "low")
@@ -39,7 +39,7 @@ def _result(done: Result, book: Phrasebook, room: int) -> Iterator[str]:
         group = [found for found in done.findings if terminal.group_of(found) == noun]
         group.sort(key=lambda found: _SEVERITIES.index(found.severity))
         yield from section(title, (line for found in group for line in _in_brief(found, room > 0)))
-    unmet = [given for given in done.expectations if not given.as_expected]
+    unmet = [given for given in done.expectations if not given.as_expected or given.answer == NOT_ASKED]
     yield from section("Saved questions", (wrapped(book.spoken(terminal.expectation(x))) for x in unmet))
     if kinds := Counter(check.kind for check in done.undecided):
         named = ", ".join(f"{count} {kind}" for kind, count in sorted(kinds.items()))

@@ -203,8 +203,7 @@ def under(game: Game, cube: Mapping[int, Value], reason: str) -> str:
 
 def never_again(game: Game, before: Position, cells: Sequence[int], unmet: Sequence[str]) -> str:
     """`cells` have lost the values that they had `before`."""
-    book = Phrasebook(game)
-    lost = list(filter(None, (book.cell(game.cells[n], before[n]) for n in cells)))
+    lost = [f"`{name}` = {value}" for name, value in narration.facts(game, before, cells).items()]
     never = f"it is never again so that {listed(lost[:_MOST_FACTS], 'or that')}, and " if lost else ""
     goal = _never_met(unmet, "an ending" if game.seats else "a win")
     return f"Whatever the players do from here, {never}{goal}."

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import product
+from itertools import islice, product
 from math import prod
 from random import Random
 
@@ -19,6 +19,7 @@ from ruleslawyer.symbolic.terms import Term
 from ruleslawyer.symbolic.ties import independent
 
 Cube = Mapping[int, Value]  # values for some parameter cells: it stands for all settings that agree
+_MOST_TRIED = 10_000  # values of a free cell; one with more is taken to be free
 
 
 def solutions(
@@ -133,11 +134,13 @@ class Setups:
         for condition in self.requirements(world):
             if len(cells := t.variables(condition)) == 1:
                 own[cells[0]].append(condition)
-        return all(
-            sum(1 for value in cell.data[1] if all(map(t.Valuation({cell: value}), own[cell]))) <= 1
-            for cell in self.system.raw
-            if cell.op == "var"
-        )
+
+        def is_held(cell: Term) -> bool:
+            values = list(islice(cell.data[1], _MOST_TRIED + 1))
+            fitting = (value for value in values if all(map(t.Valuation({cell: value}), own[cell])))
+            return len(values) <= _MOST_TRIED and len(list(islice(fitting, 2))) <= 1
+
+        return all(is_held(cell) for cell in self.system.raw if cell.op == "var")
 
     def count_starts(self, world: World, also: Term, budget: Budget) -> int:
         """How many starts meet `also`, counting each independent group of cells apart."""
