@@ -69,7 +69,8 @@ class _Teller:
         move = (
             difference.one or difference.other if difference and difference.moves and not self.last else None
         )
-        found = moments(self.book, world.settings, position, self.last, check, move)
+        last = self._fitted(world, self.last) if self.last and self.other else self.last
+        found = moments(self.book, world.settings, position, last, check, move)
         return (
             found
             if found or not self.shown.after
@@ -98,6 +99,11 @@ class _Teller:
             if one != self._end(self.other, turn):
                 return turn
         return None
+
+    def _fitted(self, world: World, turn: Turn) -> Turn:
+        """With other rolls and choices where its own are not open in that world."""
+        world.play(self.shown.position, turn.move, script := Script(turn.decisions, Random(0), loose=True))
+        return Turn(turn.move, tuple(script.values))
 
     def _end(self, world: World, turn: Turn) -> Position | None:
         return world.play(self.shown.position, turn.move, Script(turn.decisions, Random(0), loose=True))

@@ -1,6 +1,6 @@
 """Runs a move up to its fault, to see the table at that moment and the facts that lead there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import product
@@ -191,7 +191,7 @@ class _Tracer(Evaluator):
                     sites = (self.check.site, *self.check.others)
                     self.note(node, node.site, joined(scope.given[x][1] for x in sites if x in scope.given))
             case c.Roll():
-                value = self._decision()
+                value = self._decision(node.faces)
                 scope.locals[node.local] = (
                     value,
                     (Fact(ROLLED, (), node.local.type, value),) if node.faces[1:] else (),
@@ -203,8 +203,8 @@ class _Tracer(Evaluator):
             case _:
                 assert_never(node)
 
-    def _decision(self) -> Value:
-        if self.decided >= len(self.script):
+    def _decision(self, options: Container[Value]) -> Value:
+        if self.decided >= len(self.script) or self.script[self.decided] not in options:
             raise _Over
         self.decided += 1
         return self.script[self.decided - 1]
@@ -259,14 +259,15 @@ class _Tracer(Evaluator):
 
     def _draw(self, node: c.Draw, scope: Scope) -> None:
         row, bag = [self.at(node.site, x, scope)[0] for x in node.row], node.bag
-        if not any(self.state[bag.cell([*row, token])] for token in bag.indices[-1].members):
+        tokens = [x for x in bag.indices[-1].members if self.state[bag.cell([*row, x])]]
+        if not tokens:
             self.stop(
                 node,
                 node.site,
                 (),
                 subject=Fact(bag.name, tuple(zip(bag.indices, row, strict=False)), bag.type, 0),
             )
-        scope.locals[node.local] = self._decision(), ()
+        scope.locals[node.local] = self._decision(tokens), ()
 
     def _select(self, node: c.Select, scope: Scope) -> None:
         def each(
@@ -297,9 +298,7 @@ class _Tracer(Evaluator):
         ):
             self.note(node, node.site, joined([because, *list(left.values())[:4]]), value=tuple(left))
             raise _Over
-        if (taken := self._decision()) not in left:
-            raise _Over
-        scope.locals[node.local] = taken, ()
+        scope.locals[node.local] = self._decision(left), ()
 
 
 def _scope(routine: c.Routine, arguments: Sequence[Value]) -> Scope:
