@@ -30,7 +30,7 @@ LAYERS = [
     {"explain"},
     {"analysis"},
     {"rulebook", "simulation"},
-    {"interactive", "repairs", "report"},
+    {"editor", "interactive", "repairs", "report"},
     {"cli"},
 ]
 # These load their own modules on first use, so that a command starts quickly.

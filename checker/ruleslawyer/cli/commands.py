@@ -8,7 +8,19 @@ from ruleslawyer.cli import BAD_INPUT, INTERRUPTED, STOPPED_EARLY, console
 from ruleslawyer.errors import RulesError
 from ruleslawyer.stack import deep_stack
 
-_COMMANDS = ("check", "explain", "ask", "simulate", "report", "what-if", "play", "coverage", "new", "list")
+_COMMANDS = (
+    "check",
+    "explain",
+    "ask",
+    "simulate",
+    "report",
+    "what-if",
+    "play",
+    "coverage",
+    "new",
+    "list",
+    "lsp",
+)
 
 
 def parser_for(arguments: Sequence[str]) -> argparse.ArgumentParser:

@@ -6,6 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from ruleslawyer.front.text import beside
+from ruleslawyer.front.unsaved import unsaved
 
 ROOT = Path(str(files("ruleslawyer.rules")))
 FIRST = "@1"
@@ -38,7 +39,7 @@ class Shelf:
     def locate(self, name: str, folder: Path) -> Path:
         """The file that a target or an import means: the user's own first, then a built-in."""
         path = beside(folder, name)
-        if os.path.isfile(path):
+        if os.path.isfile(path) or unsaved(path) is not None:
             return path
         written, _, rest = name.partition("/")
         game = written.removesuffix(FIRST).replace("_", "-")

@@ -20,6 +20,7 @@ from ruleslawyer.front.phrases import phrases
 from ruleslawyer.front.scope import Scope
 from ruleslawyer.front.sources import Declaration, Sources
 from ruleslawyer.front.statements import block, parameters
+from ruleslawyer.front.unsaved import unsaved
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.game import Action, Claim, Game, Hint
@@ -36,7 +37,7 @@ def read_game(
     """The game, and its names, with which questions about it are typed."""
     shelf = shelf or Shelf()
     path = shelf.locate(str(target), Path())
-    if not os.path.exists(path):
+    if not os.path.exists(path) and unsaved(path) is None:
         known = f"Give a .rules file, or one of: {', '.join(built_ins())}."
         raise refusal(
             Span(str(target)),

@@ -15,6 +15,7 @@ from ruleslawyer.front.editions import Shelf, shown
 from ruleslawyer.front.parser import Syntax, parse_file, parts_of
 from ruleslawyer.front.size import GiveUp, Meter
 from ruleslawyer.front.text import read_text
+from ruleslawyer.front.unsaved import unsaved
 from ruleslawyer.model.game import Erratum
 from ruleslawyer.model.parts import Heading, Link, Origin
 
@@ -81,7 +82,8 @@ class Sources:
         if len(self.problems) >= limits.PROBLEMS or os.path.exists(path) and path.resolve() in self.files:
             return
         try:
-            text = read_text(path, imported_at)
+            if (text := unsaved(path)) is None:
+                text = read_text(path, imported_at)
             if len(self.files) >= limits.FILES and imported_at:
                 raise refusal(imported_at, f"This import is past the limit of {limits.FILES} files.")
             self.files.append(path.resolve())
