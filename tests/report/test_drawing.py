@@ -5,32 +5,50 @@ import pytest
 
 import ruleslawyer
 from report_games import HUNT, reported
-from ruleslawyer.report.drawing import drawing
+from ruleslawyer.bench import Bench
+from ruleslawyer.explain.phrasebook import Phrasebook
+from ruleslawyer.report.drawing import Pieces
 from ruleslawyer.report.maps import maps
 
 
-def drawn_from(folder, text):
-    report, rules = reported(folder, text)
-    tie = next(finding for finding in report.result.findings if finding.kind == "tie")
-    return drawing(rules.game, list(maps(rules)), tie)
+def drawn_from(folder, text, kind="tie", **options):
+    report, rules = reported(folder, text, **options)
+    found = next(finding for finding in report.result.findings if finding.kind == kind)
+    return Pieces(Phrasebook(rules.game), Bench(rules.game), list(maps(rules))).drawing(found)
 
 
-def standing(drawn, frame):
-    shown = (one for one in drawn.arrangements[0] if one.first <= frame <= one.last)
-    return {(one.space, token.name) for one in shown for *_, token in one.tokens}
+def standing(drawn):
+    return {token.name for *_, token in drawn.tokens[0]}
 
 
-def test_pieces_and_marks_follow_the_line(tmp_path):
+def test_pieces_and_marks_are_named_in_game_words(tmp_path):
     drawn = drawn_from(tmp_path, HUNT)
-    still = {("Hex 0", "at[ida] = 0"), ("Hex 4", "wolf = 4")}
-    assert standing(drawn, 1) == still | {("Hex 5", "at[jon] = 5")}
-    assert standing(drawn, 2) == still | {("Hex 2", "at[jon] = 2"), ("Hex 5", "trampled[5] = true")}
-    assert (drawn.key, drawn.tied) == (2, {("Hex", 0), ("Hex", 2)})
+    pieces = {"Ida is on hex 0.", "Jon is on hex 2.", "The wolf is on hex 4."}
+    assert standing(drawn) == pieces | {"“trampled” applies to hex 5."}
+    assert drawn.tied == {("Hex", 0), ("Hex", 2)}
+
+
+def test_the_map_shows_the_middle_of_the_move_that_fails(tmp_path):
+    text = HUNT.replace("    select h", "    wolf = 3\n    select h").replace(
+        "    prey = h\n", "    wolf = h\n", 1
+    )
+    assert "The wolf is on hex 3." in standing(drawn_from(tmp_path, text))
+
+
+@pytest.mark.parametrize(("option", "is_drawn"), [("joins[kim]", False), ("joins[jon]", True)])
+def test_a_piece_that_the_settings_leave_out_is_drawn_only_if_it_takes_part(tmp_path, option, is_drawn):
+    text = HUNT.replace("ida, jon", "ida, jon, kim").replace("jon: 5", "jon: 5, kim: 3")
+    text += "option joins[Scout]: bool\n"
+    text = text.replace("for s in Scout)", "for s in Scout if s != kim)")
+    settings = {f"joins[{name}]": "true" for name in ("ida", "jon", "kim")} | {option: "false"}
+    drawn = drawn_from(tmp_path, text, settings=settings)
+    assert "Jon is on hex 2." in standing(drawn)
+    assert ("Kim is on hex 3." in standing(drawn)) == is_drawn == (not drawn.absent)
 
 
 def test_numbers_that_only_look_like_spaces_are_not_drawn(tmp_path):
     text = HUNT + "type Gold = 0..5\nstate gold: Gold = 3\ntype DenHex = 1, 3\nstate den: DenHex = 3\n"
-    states = drawn_from(tmp_path, text).legend.keys()
+    states = {token.state for token in drawn_from(tmp_path, text).legend}
     assert "den" in states and "gold" not in states
 
 
@@ -40,9 +58,7 @@ def test_tied_pieces_are_marked_and_crowds_are_stacked(tmp_path):
         "state rat[1..9]: Room = cellar\naction wake:\n    select g in Guard\n    at[g] = cellar\n"
     )
     drawn = drawn_from(tmp_path, text)
-    tokens = [
-        t for one in drawn.arrangements[0] if one.first <= drawn.key <= one.last for *_, t in one.tokens
-    ]
+    tokens = [token for *_, token in drawn.tokens[0]]
     assert sorted((token.label, token.tied) for token in tokens) == [
         ("Id", True),
         ("Iv", True),

@@ -1,4 +1,6 @@
 from report_games import HUNT, reported
+from ruleslawyer import load
+from ruleslawyer.explain.phrasebook import Phrasebook
 from ruleslawyer.report import odds, pages
 from ruleslawyer.results import Answer, Estimate
 from ruleslawyer.rulebook.text import Rulebook
@@ -36,25 +38,30 @@ def test_numbers_survive_edits(tmp_path):
 def test_quotes_follow_moved_text_and_never_show_changed_text(tmp_path):
     text = "At dusk Jon moves.\nThe wolf hunts.\nA stray rule.\n"
     marked = HUNT.replace("lines 2", f'lines 2 mark "{Rulebook(text).mark(((2, 2),))}"')
-    report, _ = reported(tmp_path, marked, book=Rulebook("A new first line.\n" + text, "books/hunt.txt"))
+    report, rules = reported(tmp_path, marked, book=Rulebook("A new first line.\n" + text, "books/hunt.txt"))
     [rule] = report.entries[0].rules
     assert (rule.quote, rule.lines, report.coverage.source) == (("The wolf hunts.",), "3", "hunt.txt")
-    assert "A stray rule." in pages.markdown(report)
-    report, _ = reported(tmp_path, marked, book=Rulebook(text.replace("hunts", "sleeps")))
+    assert "A stray rule." in pages.markdown(report, rules)
+    report, rules = reported(tmp_path, marked, book=Rulebook(text.replace("hunts", "sleeps")))
     assert (report.entries[0].rules[0].quote, report.entries[0].rules[0].stale) == ((), True)
-    assert "have changed" in pages.markdown(report)
+    assert "have changed" in pages.markdown(report, rules)
 
 
 def test_odds_have_a_bar_for_each_setting(tmp_path):
-    [answer] = reported(tmp_path, HUNT)[0].odds
-    bars = {bar.settings: bar.text for bar in odds.bars(answer)}
-    assert bars == {"bonus = 0": "1/6 (16.7%)", "bonus = 1": "1/3 (33.3%)"}
+    report, rules = reported(tmp_path, HUNT)
+    [answer] = report.odds
+    bars = {bar.settings: bar.text for bar in odds.bars(answer, Phrasebook(rules.game))}
+    assert bars == {"The bonus is 0": "1/6 (16.7%)", "The bonus is 1": "1/3 (33.3%)"}
 
 
-def test_odds_that_are_tiny_unknown_or_sampled_are_not_passed_off_as_exact():
-    [tiny] = odds.bars(Answer("", "1/1" + "0" * 5000, ""))
+def test_odds_that_are_tiny_unknown_or_sampled_are_not_passed_off_as_exact(tmp_path):
+    (path := tmp_path / "game.rules").write_text(HUNT)
+    book = Phrasebook(load(path).game)
+    [tiny] = odds.bars(Answer("", "1/1" + "0" * 5000, ""), book)
     assert tiny.text == "below 0.1%"
-    unknown, sampled = odds.bars(Answer("", "unknown", "", estimate=Estimate(0.3, 0.2, 0.4, 100, "", {})))
+    unknown, sampled = odds.bars(
+        Answer("", "unknown", "", estimate=Estimate(0.3, 0.2, 0.4, 100, "", {})), book
+    )
     assert (unknown.share, sampled.interval) == (None, (0.2, 0.4))
     assert sampled.text.startswith("sampled")
 

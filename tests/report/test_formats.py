@@ -53,7 +53,7 @@ def pages_with(folder, words):
     text += f'omitted "{words}"\n'
     report, rules = reported(folder, text, book=Rulebook(f"{words}\n" * 3))
     markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    return Page(pages.html(report, rules)), Page(markdown.render(pages.markdown(report)))
+    return Page(pages.html(report, rules)), Page(markdown.render(pages.markdown(report, rules)))
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +70,7 @@ def test_a_users_text_stays_text(tmp_path, plain_pages, words):
 
 def test_steering_characters_are_made_visible(tmp_path):
     report, rules = reported(tmp_path, HUNT, book=Rulebook("a\nb \x1b[2J \u202e c\n"))
-    for page in (pages.markdown(report), pages.html(report, rules)):
+    for page in (pages.markdown(report, rules), pages.html(report, rules)):
         assert "\x1b" not in page and "\u202e" not in page and "u202e" in page
 
 
@@ -92,6 +92,19 @@ def test_one_run_writes_all_four_formats(run, tmp_path, capsys):
     for name in ("r.html", "r.MD", "r.sarif.json"):
         text = (tmp_path / name).read_text(encoding="utf-8")
         assert entry["number"] in text and "the scouts pick one" in text
+
+
+def test_the_files_own_names_wait_behind_details(run, tmp_path):
+    run("-o", "r.md", "-o", "r.html")
+    run("-o", "full.md", "--details")
+    plain, full, html = ((tmp_path / name).read_text("utf-8") for name in ("r.md", "full.md", "r.html"))
+    unfolded = Page(
+        re.sub(r'(?s)<(details) class="small raw">.*?</\1>|<(script|style).*?</\2>', "", html)
+    ).text
+    for told in ("Jon is on hex 2.", "If it is hex 0, the prey is on hex 0.", "Shown: the fault is gone."):
+        assert told in plain and told in unfolded
+    for raw in ("at[jon]", "scouts_pick", "select h"):
+        assert raw in full and raw in html and raw not in plain and raw not in unfolded
 
 
 @pytest.mark.parametrize("text", [HUNT, TOLL, "state x: bool\n"])

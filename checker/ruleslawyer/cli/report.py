@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ruleslawyer.cli.console import show
-from ruleslawyer.cli.options import Commands, add_effort, add_target, effort_of, prepared, rules_of
+from ruleslawyer.cli.options import (
+    Commands,
+    add_details,
+    add_effort,
+    add_target,
+    effort_of,
+    prepared,
+    rules_of,
+)
 from ruleslawyer.cli.simulate import add_players, plan_of
 from ruleslawyer.model.game import Game
 from ruleslawyer.report import phrases
@@ -32,6 +40,7 @@ def add_parser(commands: Commands) -> None:
     )
     parser.add_argument("--source", metavar="RULEBOOK", help="the rulebook's text, for quotes and coverage")
     parser.add_argument("--no-simulation", action="store_true", help="leave the simulated games out")
+    add_details(parser)
     add_players(parser)
     add_effort(parser)
     parser.set_defaults(run=run)
@@ -54,7 +63,7 @@ def run(options: argparse.Namespace) -> int:
     plays = None if options.no_simulation else prepared(lambda: plan_of(options, rules), effort)
     made = report(rules, amended, effort, book, plays)
     require_replaceable(made.inputs)  # an erratum may read a board of its own
-    texts = {path: format_(made, rules) for path, format_ in formats.items()}
+    texts = {path: format_(made, rules, options.details) for path, format_ in formats.items()}
     files.replace({path: text.encode("utf-8", "backslashreplace") for path, text in texts.items()})
     show("\n".join([phrases.tally(made), *made.notices, f"Wrote {', '.join(map(str, formats))}."]))
     return made.result.exit_status

@@ -6,7 +6,10 @@ from itertools import groupby
 from ruleslawyer.results import NOT_ASKED, Answer, Checked, Finding, Result
 
 ABOUT_SUSPICIONS = "Each can happen in a position that fits the rules, but no play is known to get there."
-ABOUT_ERRATA = "An erratum is verified when, with it applied, the check of its finding is cleared."
+ABOUT_ERRATA = (
+    "An erratum is verified when its fault is shown to be gone. That it brings no new fault, and that the "
+    "game can still be won, are separate checks, and each erratum says which of them were shown."
+)
 ABOUT_UNDECIDED = "These checks were neither cleared nor shown to fail. They are not passes."
 NO_SOURCE = "The rulebook's text was not given (`--source`), so it is neither quoted nor compared."
 STALE = "These lines of the rulebook have changed since they were transcribed, so they are not quoted."

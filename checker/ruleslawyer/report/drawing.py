@@ -1,88 +1,52 @@
-"""The pieces on a map, through the positions of a finding's line.
-
-Each arrangement of a space is drawn once, with the frames in which it shows. The page only hides and shows.
-"""
+"""The pieces on a map at the moment of a fault. `board.js` lays out other positions in the same way."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, count, groupby
 from math import cos, pi, sin
 
-from ruleslawyer.explain.words import is_play
-from ruleslawyer.model.game import Game
-from ruleslawyer.model.parts import Board, Cell
-from ruleslawyer.model.types import NUMBER, TRUTH, Type
+from ruleslawyer.bench import Bench
+from ruleslawyer.execute.python.winners import seated
+from ruleslawyer.explain.phrasebook import Fact, Phrasebook, sentence, sentences, spaced
+from ruleslawyer.model.parts import Board
+from ruleslawyer.model.types import NUMBER, TRUTH, Type, Value
 from ruleslawyer.report.maps import Layer, Map
+from ruleslawyer.report.positions import Course, course, with_values
 from ruleslawyer.results import Finding, Line
 
-_IN_A_STEP = ("tie", "gap", "range", "order", "loop", "unbounded")
 _MOST_ALIKE = 6  # tokens of one state on a space; more are stacked
 _RING = 8  # tokens around a space, before a wider ring starts
 _COLOURS = 8
+_MOST_VALUES = 200  # of a count on a space
 
 
 @dataclass(frozen=True)
 class Token:
     """A piece is round, and a mark on the space itself square. `tied` and `relevant` ones stand out."""
 
+    cell: int
     state: str
     label: str
     name: str
     legend: tuple[str, str]  # its label and its name, without a number
+    colour: int
     is_piece: bool
     relevant: bool = False
     tied: bool = False
 
 
 @dataclass(frozen=True)
-class Arrangement:
-    """What one space holds from the `first` frame to the `last`."""
-
-    space: str
-    first: int
-    last: int
-    tokens: tuple[tuple[float, float, Token], ...]
-
-
-@dataclass(frozen=True)
 class Drawing:
-    """Frame n is the position after n steps, and `key` the one that shows the fault."""
-
-    key: int
-    arrangements: tuple[tuple[Arrangement, ...], ...]  # by map
+    course: Course
+    tokens: tuple[tuple[tuple[float, float, Token], ...], ...]  # by map
     tied: frozenset[tuple[str, int]]  # boards and spaces
-    legend: Mapping[str, Sequence[Token]]  # by state
-    colours: Mapping[str, int]
-    matters: bool  # whether the fault has to do with the board
-
-
-def drawing(game: Game, maps: Sequence[Map], finding: Finding) -> Drawing | None:
-    if not (maps and finding.line):
-        return None
-    pieces = _Pieces(game, finding, finding.line)
-    arrangements = tuple(tuple(a for layer in map_.layers for a in pieces.on(layer)) for map_ in maps)
-    tokens = [token for on_map in arrangements for one in on_map for _, _, token in one.tokens]
-    tied = frozenset(
-        (board.name, space)
-        for board in game.boards
-        for space in board.neighbours
-        if board.name == finding.board and board.type.label(space) in finding.candidates
-    )
-    if not (tokens or tied):
-        return None
-    legend: dict[str, dict[str, Token]] = defaultdict(dict)
-    for token in tokens:
-        legend[token.state].setdefault(token.legend[0], token)
-    return Drawing(
-        key=pieces.key,
-        arrangements=arrangements,
-        tied=tied,
-        legend={state: list(legend[state].values()) for state in pieces.states if state in legend},
-        colours={state: n % _COLOURS for n, state in enumerate(s for s in pieces.states if s in legend)},
-        matters=bool(tied) or any(token.relevant or token.tied for token in tokens),
-    )
+    legend: Sequence[Token]
+    absent: Mapping[int, str]  # the cells of pieces that are not in play, and who those are
+    position: Sequence[str]  # all of it, in sentences
+    has_filled: bool  # whether a piece decides the fault
 
 
 def _is_space(type_: Type, board: Board) -> bool:
@@ -91,12 +55,8 @@ def _is_space(type_: Type, board: Board) -> bool:
     return named and type_.sort == board.type.sort and board.type.covers(type_)
 
 
-def _is_number(name: str) -> bool:
-    return name.lstrip("-").isdigit()
-
-
 def _numbered(name: str) -> tuple[str, str]:
-    """`militia_3` is the family `militia` and the number 3."""
+    """The name "Militia 3" is the family "Militia" and the number 3."""
     found = re.fullmatch(r"(.*\D)[_ ]([0-9]+)", name)
     return (f"{found[1]} …", found[2]) if found else (name, "")
 
@@ -105,7 +65,7 @@ def _short(families: Iterable[str]) -> dict[str, str]:
     """A different label for each: two letters, or one where a number will follow."""
     labels: dict[str, str] = {}
     for family in dict.fromkeys(families):
-        first, *others = re.findall(r"[^\W_]+", family) or ["x"]
+        first, *others = re.findall(r"[^\W_]+", re.sub(r"^(?i:the|an?) ", "", family)) or ["x"]
         letters = [*(word[0] for word in others[::-1]), *first[1:], ""]
         if family.endswith("…"):
             letters.insert(0, "")
@@ -115,95 +75,133 @@ def _short(families: Iterable[str]) -> dict[str, str]:
     return labels
 
 
-class _Pieces:
-    def __init__(self, game: Game, finding: Finding, line: Line) -> None:
-        self.finding, self.line = finding, line
-        states = [
-            state
-            for state in game.states[1:]
-            if any(_is_space(type_, board) for type_ in (state.type, *state.indices) for board in game.boards)
-        ]
-        self.states = [state.name for state in states]
-        self.cells = [cell for state in states for cell in state.each_cell()]
-        self.history: dict[str, list[tuple[int, str]]] = defaultdict(list)
-        for frame, step in enumerate(line.steps, 1):
-            for change in step.changes:
-                self.history[change.name].append((frame, change.after))
-        self.key = self._key_frame()
-        names = (name for board in game.boards for *_, name in self._stays(board))
-        self.labels = _short(_numbered(name)[0] for name in names if not _is_number(name))
+class Pieces:
+    """All that a game can have on its boards."""
 
-    def _key_frame(self) -> int:
-        """Before the last step if the fault is met within it, and else after it."""
-        steps, situation = self.line.steps, self.finding.situation
-        moves = steps[1:] if is_play(self.line) else steps
-        after, before = len(steps), len(steps) - 1
-        if not moves:
-            return after
-        for change in steps[-1].changes:
-            if change.name in situation:
-                return before if situation[change.name] == change.before else after
-        return before if self.finding.kind in _IN_A_STEP or not steps[-1].changes else after
+    def __init__(self, book: Phrasebook, bench: Bench, maps: Sequence[Map]) -> None:
+        self.book, self.game, self.bench, self.maps = book, book.game, bench, maps
 
-    def _values(self, cell: Cell) -> Iterator[tuple[range, str]]:
-        start = self.line.start.get(cell.name, cell.type.label(cell.type.plainest))
-        held = [(0, start), *self.history.get(cell.name, ())]
-        ends = [*(frame for frame, _ in held[1:]), len(self.line.steps) + 1]
-        return ((range(frame, end), value) for (frame, value), end in zip(held, ends, strict=True))
+    @cached_property
+    def stays(self) -> dict[str, dict[int, dict[Value, tuple[int, Token]]]]:
+        """By board, cell and value: the space, and the token that stands on it."""
+        found = {board.name: list(self._stays(board)) for board in self.game.boards}
+        stays = [stay for listed in found.values() for stay in listed]
+        labels = _short(_numbered(name)[0] for *_, name in stays if name)
+        states = list(dict.fromkeys(self.game.cells[n].variable.name for n, *_ in stays))
+        tokens: dict[str, dict[int, dict[Value, tuple[int, Token]]]] = {name: {} for name in found}
+        for board in self.game.boards:
+            for n, value, space, name in found[board.name]:
+                cell, (family, number) = self.game.cells[n], _numbered(name)
+                state, is_piece = cell.variable.name, _is_space(cell.type, board)
+                if name:
+                    is_plain = is_piece or cell.type.sort == TRUTH
+                    meaning = family if is_plain else f"{spaced(state)}: {family}"
+                    label, legend = labels[family] + number, (labels[family], meaning)
+                else:
+                    label, legend = str(value), ("n", spaced(state))
+                colour = states.index(state) % _COLOURS
+                token = Token(n, state, label, "", legend, colour, is_piece)
+                tokens[board.name].setdefault(n, {})[value] = space, token
+        return tokens
 
-    def _stays(self, board: Board) -> Iterator[tuple[int, range, Cell, str, str]]:
-        """Each stay of something on a space: where and when, the cell and its value, and what to call it."""
-        spaces = {board.type.label(space): space for space in board.neighbours}
-        for cell in self.cells:
-            state = cell.variable
-            index = next((n for n, type_ in enumerate(state.indices) if _is_space(type_, board)), None)
-            if _is_space(state.type, board):
-                keys = list(map(Type.label, state.indices, cell.key))
-                name = " ".join(keys if keys and keys[0][0].isalpha() else [state.name, *keys])
-                yield from ((spaces[v], at, cell, v, name) for at, v in self._values(cell) if v in spaces)
+    def _stays(self, board: Board) -> Iterator[tuple[int, Value, int, str]]:
+        """A cell, a value, the space that it then marks, and what to call it. A count has no name."""
+        for n, cell in enumerate(self.game.cells):
+            state, key = cell.variable, Fact.of(cell, None).key
+            index = next((i for i, type_ in enumerate(state.indices) if _is_space(type_, board)), None)
+            is_piece = _is_space(state.type, board)
+            if not (n and (is_piece or index is not None) and self.book.cell(cell, cell.type.high)):
+                continue
+            if is_piece:
+                words = self.book.values(key)
+                noun = [] if words and words[0][:1].isalpha() else [spaced(state.name).removesuffix(" at")]
+                yield from ((n, space, space, " ".join([*noun, *words])) for space in cell.type.members)
             elif index is not None:
-                nothing = "none" if cell.type.optional else cell.type.label(0)
-                for frames, value in self._values(cell):
-                    if value not in (nothing, "false"):
-                        yield (
-                            cell.key[index],
-                            frames,
-                            cell,
-                            value,
-                            state.name if cell.type.sort == TRUTH else value,
-                        )
+                for value in cell.type.members[:_MOST_VALUES]:
+                    if cell.type.sort == TRUTH:
+                        name = spaced(state.name)
+                    else:
+                        name = "" if cell.type.sort == NUMBER else self.book.value(cell.type, value)
+                    if value or cell.type.optional and cell.type.sort != TRUTH:
+                        yield n, value, cell.key[index], name
 
-    def _token(self, board: Board, cell: Cell, value: str, name: str) -> Token:
-        state, is_piece = cell.variable.name, _is_space(cell.type, board)
-        if _is_number(name):
-            label, legend = name, ("n", state)
-        else:
-            family, number = _numbered(name)
-            label = self.labels[family] + number
-            meaning = family if is_piece or name == state else f"{state}: {family}"
-            legend = self.labels[family], meaning
-        return Token(
-            state=state,
-            label=label,
-            name=f"{cell.name} = {value}",
-            legend=legend,
-            is_piece=is_piece,
-            relevant=self.finding.situation.get(cell.name) == value,
-            tied=is_piece and not self.finding.board and name in self.finding.candidates,
+    def drawing(self, finding: Finding) -> Drawing | None:
+        if not (line := finding.line):
+            return None
+        cells, way = self.game.cells, course(self.game.cells, finding, line)
+        absent = self._absent(finding, line)
+        tokens = tuple(
+            tuple(x for layer in map_.layers for x in self._on(layer, finding, way, absent))
+            for map_ in self.maps
+        )
+        shown = [token for on_map in tokens for _, _, token in on_map]
+        tied = frozenset(
+            (board.name, space)
+            for board in self.game.boards
+            for space in board.neighbours
+            if board.name == finding.board and board.type.label(space) in finding.candidates
+        )
+        notable = (n for n, x in enumerate(way.moment) if n not in absent and x != _nothing(cells[n].type))
+        return Drawing(
+            course=way,
+            tokens=tokens,
+            tied=tied,
+            legend=list({token.legend: token for token in sorted(shown, key=lambda x: x.cell)}.values()),
+            absent=absent,
+            position=sentences(self.book.cell(cells[n], way.moment[n]) for n in notable),
+            has_filled=any(token.relevant or token.tied for token in shown),
         )
 
-    def on(self, layer: Layer) -> Iterator[Arrangement]:
-        held: dict[int, list[tuple[range, Token]]] = defaultdict(list)
-        for space, frames, cell, value, name in self._stays(layer.board):
-            held[space].append((frames, self._token(layer.board, cell, value, name)))
-        for space, stays in held.items():
-            turns = sorted({frame for frames, _ in stays for frame in (frames.start, frames.stop)})
-            for first, end in zip(turns, turns[1:], strict=False):
-                if tokens := _stacked(token for frames, token in stays if first in frames):
-                    placed = tuple((*_seat(layer, space, n, len(tokens)), t) for n, t in enumerate(tokens))
-                    yield Arrangement(
-                        f"{layer.board.name} {layer.board.type.label(space)}", first, end - 1, placed
-                    )
+    def _absent(self, finding: Finding, line: Line) -> dict[int, str]:
+        """Empty seats, and whoever a yes-or-no option leaves out, unless the line or fault involves them."""
+        game = self.game
+        settings = with_values(game.parameter_cells, None, line.settings)
+        off = {
+            (cell.variable.indices[0], cell.key[0])
+            for cell, value in zip(game.parameter_cells, settings, strict=True)
+            if cell.variable.role == "option" and len(cell.key) == 1 and value is False
+        }
+        moves = [step for step in line.steps if step.action != "setup"]
+        named = {*finding.candidates, *(x for step in moves for x in (step.player, *step.arguments.values()))}
+        used = {*finding.account.cells, *(change.name for step in moves for change in step.changes)}
+        drawn = (game.cells[n] for on_board in self.stays.values() for n in on_board)
+        involved = {pair for cell in drawn if cell.name in used for pair in Fact.of(cell, None).key}
+        off = {(type_, x) for type_, x in off - involved if type_.label(x) not in named}
+        if game.seats:
+            taken = seated(self.bench.world(settings))
+            off |= {(game.seats.type, seat) for seat in game.seats.type.members if seat not in taken}
+        # Types of numbers are equal if their members are, so the name must match too.
+        names = {(type_.name, x): self.book.value(type_, x) for type_, x in off if type_.name}
+        return {
+            n: names[type_.name, x]
+            for n, cell in enumerate(game.cells)
+            for type_, x in Fact.of(cell, None).key
+            if (type_.name, x) in names and cell.name not in finding.account.cells
+        }
+
+    def _on(
+        self, layer: Layer, finding: Finding, way: Course, absent: Mapping[int, str]
+    ) -> Iterator[tuple[float, float, Token]]:
+        held: dict[int, list[Token]] = defaultdict(list)
+        for n, by_value in self.stays[layer.board.name].items():
+            if n not in absent and way.moment[n] in by_value:
+                cell, (space, token) = self.game.cells[n], by_value[way.moment[n]]
+                who = " ".join(map(Type.label, cell.variable.indices, cell.key))
+                told = replace(
+                    token,
+                    name=sentence(self.book.cell(cell, way.moment[n])),
+                    relevant=cell.name in finding.account.cells,
+                    tied=token.is_piece and not finding.board and who in finding.candidates,
+                )
+                held[space].append(told)
+        for space, all_of_them in held.items():
+            tokens = _stacked(all_of_them)
+            yield from ((*_seat(layer, space, n, len(tokens)), token) for n, token in enumerate(tokens))
+
+
+def _nothing(type_: Type) -> Value:
+    """What goes without saying. The lowest space or strength does not."""
+    return None if type_.optional else 0
 
 
 def _stacked(tokens: Iterable[Token]) -> list[Token]:
@@ -212,8 +210,8 @@ def _stacked(tokens: Iterable[Token]) -> list[Token]:
         alike = sorted(group, key=lambda token: not (token.relevant or token.tied))
         if len(alike) > _MOST_ALIKE:
             apart = min(sum(token.relevant or token.tied for token in alike), _MOST_ALIKE - 1)
-            names = ", ".join(token.name for token in alike[apart:])
-            legend = "×n", f"several of {alike[0].state}"
+            names = " ".join(token.name for token in alike[apart:])
+            legend = "×n", f"several pieces ({spaced(alike[0].state)})"
             alike[apart:] = [replace(alike[apart], label=f"×{len(alike) - apart}", name=names, legend=legend)]
         shown += alike
     return shown

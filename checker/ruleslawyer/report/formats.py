@@ -10,16 +10,16 @@ from ruleslawyer.report import pages
 from ruleslawyer.report.contents import Report
 from ruleslawyer.report.sarif import sarif
 
-Format = Callable[[Report, Rules], str]
+Format = Callable[[Report, Rules, bool], str]  # the last is `--details`
 
 _FORMATS: dict[str, Format] = {
-    ".html": pages.html,
-    ".htm": pages.html,
-    ".md": lambda report, _: pages.markdown(report),
-    ".markdown": lambda report, _: pages.markdown(report),
-    ".sarif": lambda report, rules: _json(sarif(report, rules.game)),
-    ".sarif.json": lambda report, rules: _json(sarif(report, rules.game)),
-    ".json": lambda report, _: _json(report.to_json()),
+    ".html": lambda report, rules, _: pages.html(report, rules),
+    ".htm": lambda report, rules, _: pages.html(report, rules),
+    ".md": pages.markdown,
+    ".markdown": pages.markdown,
+    ".sarif": lambda report, rules, _: _json(sarif(report, rules.game)),
+    ".sarif.json": lambda report, rules, _: _json(sarif(report, rules.game)),
+    ".json": lambda report, *_: _json(report.to_json()),
 }
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from ruleslawyer.explain import words
+from ruleslawyer.explain.phrasebook import Phrasebook
 from ruleslawyer.results import Answer
 
 _LONGEST_FRACTION = 13
@@ -21,14 +22,17 @@ class Bar:
     interval: tuple[float, float] | None = None
 
 
-def bars(answer: Answer) -> Iterator[Bar]:
+def bars(answer: Answer, book: Phrasebook) -> Iterator[Bar]:
     for row in answer.table:
-        yield _exact(words.settings(row), row.answer)
+        settings = book.settings({name: " or ".join(values) for name, values in row.settings.items()})
+        yield _exact(" ".join(settings).rstrip(".") or "Otherwise", row.answer)
     if not answer.table:
         yield _exact("", answer.answer)
     if guess := answer.estimate:
         text = f"sampled: {words.sampled(guess)}, a lower bound on best play. {guess.policy}"
-        yield Bar(words.facts(guess.settings), guess.chance, text, (guess.low, guess.high))
+        yield Bar(
+            " ".join(book.settings(guess.settings)).rstrip("."), guess.chance, text, (guess.low, guess.high)
+        )
 
 
 def _exact(settings: str, chance: str) -> Bar:

@@ -3,7 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ruleslawyer.explain.words import counted, facts
+from ruleslawyer.explain.citations import citation
+from ruleslawyer.explain.phrasebook import Phrasebook, sentence, spaced
+from ruleslawyer.explain.summaries import KINDS
+from ruleslawyer.explain.words import counted, listed, printable, some_of
 from ruleslawyer.report.contents import (
     FAILED,
     NOTE,
@@ -21,6 +24,7 @@ from ruleslawyer.report.contents import (
     Verification,
     Winnable,
 )
+from ruleslawyer.results import Checked, Citation, Line, Passage
 from ruleslawyer.rulebook.links import SourceLink
 from ruleslawyer.rulebook.text import written
 from ruleslawyer.simulation import charts
@@ -32,7 +36,7 @@ BAND_TITLES = {
     SUSPICION: "Suspicions",
 }
 VERDICT_WORDS = {VERIFIED: "verified", UNDECIDED: "undecided", FAILED: "failed", UNNEEDED: "nothing to mend"}
-_SUMMARY_ROWS = 16
+_SUMMARY_ROWS, _SHORT_LINE, _MOST_RULES = 16, 12, 12
 
 
 def tally(report: Report) -> str:
@@ -49,7 +53,76 @@ def tally(report: Report) -> str:
 
 def winnable(answer: Winnable, still: str = "") -> str:
     question = f"Can each seat {still}win?" if answer.has_seats else f"Can the game {still}be won?"
-    return f"{question} {answer.answer.capitalize()}. {answer.reason}"
+    return (
+        f"{question} {'That was not settled' if answer.answer == 'unknown' else answer.answer.capitalize()}."
+    )
+
+
+def shown(erratum: Verification) -> Iterator[str]:
+    """What was shown of an erratum and what was not, one sentence for each of three things."""
+    after = erratum.aftermath
+    if erratum.verdict == FAILED and not after:
+        yield "Nothing was shown, because the erratum cannot be applied on its own."
+        return
+    yield {
+        VERIFIED: "Shown: the fault is gone.",
+        FAILED: "The fault is still there, or has only moved.",
+        UNDECIDED: "Not shown: that the fault is gone.",
+        UNNEEDED: "This run shows no fault for it to mend.",
+    }[erratum.verdict]
+    if after and after.new:
+        yield f"It brings or uncovers {counted(len(after.new), 'new finding')}."
+    elif after and (after.only_narrows or not after.unsettled):
+        yield "Shown: it brings no new fault."
+    else:
+        open_ = f" Of the checks that it can affect, {after.unsettled} stayed undecided." if after else ""
+        yield f"Not shown: that it brings no new fault.{open_}"
+    if after and (answer := after.winnable):
+        claim = "each seat can still win" if answer.has_seats else "the game can still be won"
+        denial = "With it, a seat cannot win." if answer.has_seats else "With it, the game cannot be won."
+        yield {"yes": f"Shown: {claim}.", "no": denial}.get(answer.answer, f"Not shown: that {claim}.")
+    if erratum.together == VERIFIED and erratum.verdict in (FAILED, UNDECIDED):
+        yield "With all errata applied together, the fault is gone."
+    if erratum.together == FAILED and erratum.verdict != FAILED:
+        yield "With all errata applied together, the fault shows."
+
+
+def facets(entry: Entry) -> dict[str, list[str]]:
+    """What the page's filters go by."""
+    return {
+        "card": [printable(card) for card in entry.cards],
+        "kind": [KINDS.get(finding.kind, finding.kind) for finding in entry.findings],
+        "severity": [finding.severity for finding in entry.findings],
+    }
+
+
+def filters(report: Report) -> dict[str, list[str]]:
+    each = [facets(entry) for entry in (*report.entries, *(report.amended.new if report.amended else ()))]
+    found = {name: {x for one in each for x in one[name]} for name in ("card", "kind", "severity")}
+    graded = [severity for severity in ("high", "medium", "low") if severity in found["severity"]]
+    return {"card": sorted(found["card"]), "kind": sorted(found["kind"]), "severity": graded}
+
+
+def rule(book: Phrasebook, cited: Citation) -> str:
+    return cited.says or sentence(f"the rule on {book.rule(cited.name)}")
+
+
+def paragraphs(line: Line, passage: Passage) -> Sequence[str]:
+    return [" ".join(passage.sentences)] if len(line.steps) > _SHORT_LINE else passage.sentences
+
+
+def checks(checked: Sequence[Checked], book: Phrasebook) -> Iterator[str]:
+    """One sentence for each kind of fault that was looked for."""
+    for kind in dict.fromkeys(check.kind for check in checked):
+        alike = [check for check in checked if check.kind == kind]
+        rules = list(dict.fromkeys(book.rule(check.rules[0]) for check in alike if check.rules))
+        where = f", in {some_of(rules, _MOST_RULES, 'and')}" if rules else ""
+        yield f"{counted(len(alike), 'check')} for the fault “{KINDS.get(kind, kind)}”{where}."
+
+
+def unprinted(book: Phrasebook) -> list[str]:
+    cited = (citation(book.game, x.name) for x in book.game.parameters if x.role == "unknown")
+    return [(x.says or sentence(book.noun(x.name))) + (f" ({x.card})" if x.card else "") for x in cited]
 
 
 def aftermath(after: Aftermath) -> Iterator[str]:
@@ -66,7 +139,7 @@ def aftermath(after: Aftermath) -> Iterator[str]:
     elif not after.new:
         yield "It brings no new finding."
     if after.winnable:
-        yield winnable(after.winnable, "still ")
+        yield f"{winnable(after.winnable, 'still ')} {after.winnable.reason}"
 
 
 def effects_in_brief(erratum: Verification) -> tuple[str, str]:
@@ -86,10 +159,6 @@ def verdicts(erratum: Verification) -> Iterator[str]:
     for mend in erratum.mends:
         which = f"Its check ({mend.fault}): " if mend.fault else ""
         yield f"{which}{VERDICT_WORDS[mend.verdict]}. {mend.reason}"
-    if erratum.together == VERIFIED and erratum.verdict in (FAILED, UNDECIDED):
-        yield "With all errata applied together, the check is cleared."
-    if erratum.together == FAILED and erratum.verdict != FAILED:
-        yield "With all errata applied together, the fault shows."
     if erratum.aftermath:
         yield from aftermath(erratum.aftermath)
 
@@ -114,17 +183,17 @@ def status(entry: Entry, report: Report) -> tuple[str, str]:
     return "", "no erratum"
 
 
-def conditions(report: Report) -> Iterator[str]:
+def conditions(report: Report, book: Phrasebook) -> Iterator[str]:
     """What a reader of the summary must know beside the entries."""
     result = report.result
     if result.settings:
-        yield f"Only these settings were checked: {facts(result.settings)}."
+        yield f"Only these settings were checked. {' '.join(book.facts(result.settings))}"
     if result.errata:
-        yield f"Already applied: {', '.join(result.errata)}."
+        yield f"Already applied: {listed(list(map(spaced, result.errata)))}."
     if report.winnable:
         yield winnable(report.winnable)
     if unmet := [answer.name for answer in result.expectations if answer.as_expected is False]:
-        yield f"Saved questions that are not answered as expected: {', '.join(unmet)}."
+        yield f"Saved questions that are not answered as expected: {listed(list(map(spaced, unmet)))}."
     if report.amended and report.amended.new:
         yield f"With all errata applied, further findings show: {len(report.amended.new)}."
     yield from report.notices
@@ -171,14 +240,14 @@ def summary(report: Report) -> Iterator[tuple[str, str, Sequence[Entry], Sequenc
     """Each band with its title, the entries that fit on the first screen, and the rest."""
     room = _SUMMARY_ROWS
     for band in (WINNER, STALL, NOTE):
-        if listed := [entry for entry in report.entries if entry.band == band]:
-            shown = len(listed) if len(listed) <= room + 1 else room
-            yield band, BAND_TITLES[band], listed[:shown], listed[shown:]
-            room = max(0, room - shown)
+        if group := [entry for entry in report.entries if entry.band == band]:
+            fit = len(group) if len(group) <= room + 1 else room
+            yield band, BAND_TITLES[band], group[:fit], group[fit:]
+            room = max(0, room - fit)
 
 
-def rest(listed: Sequence[Entry], more: Sequence[Entry]) -> str:
-    return f"and {len(more)} more" if listed else f"{len(more)} below"
+def rest(first: Sequence[Entry], more: Sequence[Entry]) -> str:
+    return f"and {len(more)} more" if first else f"{len(more)} below"
 
 
 def frequency(entry: Entry) -> str:
