@@ -61,8 +61,9 @@ def _blanks(
     """A declaration's own names for its parameters serve unless others are written."""
     node, given = declared.get(key), tuple(part.text for part in parts_of(written))
     own = parts_of(node.part("parameters") or node.part("indices")) if node else None
+    table = f"{key}.size" if key in names.places else key  # a place's own table has an index for the card
     count = next(
-        (len(x.indices) for x in names.variables if x.name == key), None if own is None else len(own)
+        (len(x.indices) for x in names.variables if x.name == table), None if own is None else len(own)
     )
     if written and count is not None and count != len(given):
         raise refusal(written.span, f"`{key}` takes {count or 'no'} names in brackets.", "Give one for each.")
