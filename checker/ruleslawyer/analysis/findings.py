@@ -10,7 +10,7 @@ from ruleslawyer.execute.python.replay import Frame, end_of
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Lead
 from ruleslawyer.explain import accounts, citations, narration, wording
-from ruleslawyer.explain.phrasebook import Phrasebook
+from ruleslawyer.explain.phrasebook import Phrasebook, with_assumptions_joined
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.game import Position, Settings
@@ -42,8 +42,8 @@ def rough_finding(bench: Bench, lead: Lead, shown: Shown) -> Finding:
 
 def _needing(bench: Bench, found: Finding, settings: Settings, cells: Sequence[int]) -> Finding:
     needs = narration.named_settings(bench.game, settings, cells)
-    told = (text for text in Phrasebook(bench.game).settings(needs) if text not in found.account.situation)
-    return replace(found, needs=needs, account=replace(found.account, settings=tuple(told)))
+    told = [text for text in Phrasebook(bench.game).settings(needs) if text not in found.account.situation]
+    return replace(found, needs=needs, account=replace(found.account, settings=with_assumptions_joined(told)))
 
 
 def polished(bench: Bench, check: Check, lead: Lead, is_short: bool = False) -> tuple[Lead, Finding] | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ruleslawyer.execute.python.deciders import Script
 from ruleslawyer.execute.python.replay import Frame
+from ruleslawyer.execute.python.winners import owner, winners
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Turn
 from ruleslawyer.explain import endings, narration, stories
@@ -16,11 +17,12 @@ from ruleslawyer.explain.words import listed, some_of
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position, Settings
 from ruleslawyer.model.parts import Cell
-from ruleslawyer.model.types import Value
+from ruleslawyer.model.types import TRUTH, Value
 from ruleslawyer.results import Account, Finding
 from ruleslawyer.witness.validate import REREADINGS, Shown
 
 _MOST_FACTS, _MOST_CHANGES, _MOST_OUTCOMES = 12, 4, 4
+_NOTHING = "none of that happens"
 _SEEDS = 40  # sets of rolls, to find one on which two readings part
 
 
@@ -39,6 +41,7 @@ class _Teller:
         self.rule = self.book.rule(finding.rules[0]) if finding.rules else ""
         sources = dict.fromkeys(self.book.source(name) for name in finding.rules if name in self.game.origins)
         self.source = listed([x for x in sources if x != "the rulebook"][:1]) or "the rulebook"
+        self.apart: list[list[str]] = [[], []]  # what holds under only one of two readings
         self.plain = Account(self.book.spoken(finding.title), self.book.spoken(finding.message))
 
     def account(self) -> Account:
@@ -82,13 +85,31 @@ class _Teller:
         if not (found := found or twins):
             return None
         if self.other:
-            pairs = zip(found, twins, strict=False)
-            one, twin = next(((a, b) for a, b in pairs if a.value != b.value), (found[0], found[0]))
-            return replace(one, why=(*one.why, *twin.why))
+            parted = [(a, b) for a, b in zip(found, twins, strict=False) if a.value != b.value]
+            return self._merged(parted or [(found[0], found[0])])
         if self.finding.kind == "order" and (difference := self.shown.difference):
             end = _position(difference.one) or _position(difference.other) or found[-1].state
             return min(found, key=lambda x: sum(1 for a, b in zip(x.state, end, strict=True) if a != b))
         return found[-1] if self.finding.kind in ("loop", "unbounded") else found[0]
+
+    def _merged(self, parted: Sequence[tuple[Moment, Moment]]) -> Moment:
+        """Where two readings first part, and the first pick that goes differently for it."""
+        first = parted[0]
+        picks = next((pair for pair in parted if all(x.candidates for x in pair)), ())
+        whys = [list(x.why) for x in first]
+        for why, pick in zip(whys, picks, strict=False):
+            why += [fact for side in picks for x in side.value[:2] for fact in pick.candidates.get(x, ())]
+        for apart, own, other in zip(self.apart, whys, reversed(whys), strict=True):
+            answers = {x[:2]: x.value for x in other if self.book.kind(x.name) in ("def", "ruling")}
+            differing = (
+                x for x in own if x.name in self.book.phrases and answers.get(x[:2], x.value) != x.value
+            )
+            apart += dict.fromkeys(filter(None, map(self.book.fact, differing)))
+        for apart, pick in zip(self.apart, picks, strict=False):
+            assert isinstance(pick.node, c.Select)
+            names = [self.book.value(self.book.type_of(pick.node), x) for x in pick.value]
+            apart.append(f"the choice falls on {some_of(names, 3, 'or')}" if names else "nothing qualifies")
+        return replace(first[0], why=(*whys[0], *whys[1]))
 
     def _parting_turn(self) -> Turn | None:
         """The last move with rolls and choices that end differently under the two settings."""
@@ -134,7 +155,7 @@ class _Teller:
         parts = []
         if self.last and self.last.move == SETUP:
             parts.append("This comes up during the set-up.")
-        elif self.last and (move := self._told(self.last)):
+        elif self.last and (move := self._told(self.last, moment)):
             parts.append(f"This comes up on the move: {move}")
         if moment and moment.event:
             routine, arguments = moment.event
@@ -146,18 +167,20 @@ class _Teller:
                 )
         return " ".join(parts)
 
-    def _told(self, turn: Turn) -> str:
+    def _told(self, turn: Turn, moment: Moment | None) -> str:
         script = Script(turn.decisions, Random(0), loose=True)
         self.world.play(self.shown.position, turn.move, script)
-        frame = Frame(turn, script.taken[: len(turn.decisions)], self.shown.position, self.shown.position)
-        return stories.told(self.book, [stories.Beat(stories.broken_off(frame))])
+        made = moment.decisions if moment and self.finding.kind == "tie" else len(turn.decisions)
+        frame = Frame(turn, script.taken[:made], self.shown.position, self.shown.position)
+        seat = owner(self.world, self.shown.position, turn.move)
+        return stories.told(self.book, [stories.Beat(stories.broken_off(frame), seat=seat)])
 
     # The question and its answers
 
     def _worded(self, moment: Moment | None) -> Account:
         kind = self.finding.kind
         if kind in REREADINGS:
-            return self._reread()
+            return self._reread(moment)
         if kind == "order":
             return self._order(moment)
         if moment and isinstance(moment.node, c.Select):
@@ -171,10 +194,10 @@ class _Teller:
         return self.plain
 
     def _tie(self, moment: Moment, node: c.Select) -> Account:
-        names = [self.book.value(node.local.type, x) for x in moment.value]
+        names = [self.book.value(self.book.type_of(node), x) for x in moment.value]
         own, either = self.book.pick(node), some_of(names, _MOST_OUTCOMES, "or")
         asked = own.text if own and own.text and "{}" not in own.text else ""
-        noun = self.book.sort(node.local.type)
+        noun = self.book.sort(self.book.type_of(node))
         question = f"{asked}: {either}" if asked else f"In {self.rule}, which {noun} is it: {either}"
         level = f"{some_of(names, 12, 'and')} {'both' if len(names) == 2 else 'all'} qualify"
         problem = f"{level}, and {self.source} does not say {asked or 'which it is'}"
@@ -187,7 +210,7 @@ class _Teller:
         )
 
     def _no_candidate(self, moment: Moment, node: c.Select) -> Account:
-        own, noun = self.book.pick(node), self.book.sort(node.local.type)
+        own, noun = self.book.pick(node), self.book.sort(self.book.type_of(node))
         if own and own.text and "{}" not in own.text:
             question = f"{own.text} if no {noun} qualifies"
         else:
@@ -215,6 +238,14 @@ class _Teller:
     def _misfit(self, moment: Moment, subject: Fact) -> Account:
         book, node = self.book, moment.node
         silent = f"{self.source} does not say what happens then"
+        if isinstance(node, c.Fit) and node.hazard.situation:
+            cards = (
+                x for x in moment.why if book.kind(x.name) in PLACES and "." not in x.name and not x.value
+            )
+            if lacking := next(map(book.fact, cards), ""):
+                return Account(
+                    f"What happens if {lacking} when it is needed", f"Here {lacking}, and {silent}"
+                )
         if isinstance(node, c.Fit) and node.hazard.situation or not subject.name and subject.value is None:
             return self.plain
         noun = book.noun(subject.name, subject.key) if subject.name else "a number"
@@ -225,7 +256,14 @@ class _Teller:
                 f"Something must be drawn, but {empty}, and {silent}",
             )
         if isinstance(node, c.Halt | c.Lookup):
-            return Account(f"What is {noun} here", f"Play cannot go on without {noun}, and no rule gives it")
+            question, problem = (
+                f"What is {noun} here",
+                f"Play cannot go on without {noun}, and no rule gives it",
+            )
+            if subject.type.sort == TRUTH and (holds := book.fact(subject._replace(value=True))):
+                question, problem = f"Is it so here that {holds}", f"No rule says whether {holds}"
+            says = self.finding.citations[0].says
+            return Account(says if says.endswith("?") else question, problem)
         if isinstance(node, c.Arithmetic):
             return Account(
                 f"In {self.rule}, what happens if {noun} is 0", f"This divides by zero, and {silent}"
@@ -275,10 +313,12 @@ class _Teller:
         values = {members.label(x): self.book.value(members, x) for x in members.values} if members else {}
         return f"With {some_of([values.get(x, x) for x in order], 8, 'and then')}"
 
-    def _reread(self) -> Account:
+    def _reread(self, moment: Moment | None) -> Account:
         book, difference, other = self.book, self.shown.difference, self.other
         assert other and difference
         cells = [n for n, value in enumerate(other.settings) if value != self.world.settings[n]]
+        read = {x[:2] for x in moment.why} if moment else set()
+        cells = [n for n in cells if Fact.of(self.game.parameter_cells[n], None)[:2] in read] or cells
         cell, says = self.game.parameter_cells[cells[0]], self.finding.citations[0].says
         worlds = self.world, other
         if self.finding.kind == "wording":
@@ -289,7 +329,12 @@ class _Teller:
             question = f"What is {book.noun(*Fact.of(cell, None)[:2])}"
             problem = "The rules need this, and the rulebook does not print it"
         premises = (listed([self._premise(n, x.settings[n]) for n in cells]) for x in worlds)
-        outcomes = sentences(f"{x}, then {y}" for x, y in zip(premises, self._parted(worlds), strict=False))
+        results = [
+            conjoined([*apart[-_MOST_CHANGES:], *filter(None, [result])]) or _NOTHING
+            for apart, result in zip(self.apart, self._parted(worlds) or ["", ""], strict=True)
+        ]
+        pairs = zip(premises, results, strict=True) if len(set(results)) > 1 else ()
+        outcomes = sentences(f"{x}, then {y}" for x, y in pairs)
         if not outcomes:
             problem = f"{sentence(problem)} {self.plain.problem}"
         return Account(says if says.endswith("?") else question, problem, outcomes)
@@ -309,11 +354,12 @@ class _Teller:
         other: Any = difference.other
         if difference.moves and (one or other) != SETUP:
             move = self.book.move(one or other) or spaced(narration.move_name(self.game, one or other))
+            move = self.book.made_by(owner(worlds[0] if one else worlds[1], position, one or other), move)
             return [f"this move is {'allowed' if x else 'not allowed'}: {move}" for x in (one, other)]
         if difference.moves:
             return [f"this set-up is {'allowed' if x else 'not allowed'}" for x in (one, other)]
         if self.last is None:
-            return [_standing(x, position) for x in worlds]
+            return [_standing(self.book, x, position) for x in worlds]
         ends = [self._end(x, self.last) for x in worlds]
         if ends[0] == ends[1] and not (difference.odds or difference.seats):
             ends = [_position(one), _position(other)]
@@ -326,20 +372,22 @@ class _Teller:
         reached = [end for end in ends if end]
         pairs = zip(worlds or [self.world] * len(ends), ends, strict=True)
         standings = [
-            _standing(world, end) if end else "the rules give no way to go on" for world, end in pairs
+            _standing(self.book, world, end) if end else "play runs into another fault"
+            for world, end in pairs
         ]
         apart = [n for n in range(len(before)) if len({end[n] for end in reached}) > 1]
         apart = apart if reached[1:] else [n for end in reached for n, x in enumerate(end) if x != before[n]]
         told = []
         for end, standing in zip(ends, standings, strict=True):
-            clauses = list(self._changes(before, end, apart, len(ends) == 2)) if end else []
+            is_over = standing != "play goes on"
+            clauses = list(self._changes(before, end, apart, len(ends) == 2, is_over)) if end else []
             more = ", among other things" if clauses[_MOST_CHANGES:] else ""
             is_news = len(set(standings)) > 1 and (not clauses or standing != "play goes on") or not end
             told.append(conjoined([*clauses[:_MOST_CHANGES], *([standing] if is_news else [])]) + more)
-        return [text or "none of that happens" for text in told] if len(set(told)) > 1 else []
+        return [text or _NOTHING for text in told] if len(set(told)) > 1 else []
 
     def _changes(
-        self, before: Position, end: Position, apart: Sequence[int], with_unchanged: bool
+        self, before: Position, end: Position, apart: Sequence[int], with_unchanged: bool, is_over: bool
     ) -> Iterator[str]:
         """What has changed comes first. Where only the point of play differs, that is told."""
         cells = self.game.cells
@@ -350,9 +398,10 @@ class _Teller:
             for n in shown
             if self.book.kind(cells[n].variable.name) in PLACES and "." in cells[n].variable.name
         }
+        is_doubled -= {n for n in shown if self.book.is_single(Fact.of(cells[n], end[n]))}
         clauses = list(filter(None, (self.book.cell(cells[n], end[n]) for n in shown if n not in is_doubled)))
         yield from clauses or filter(None, (self.book.cell(cells[n], end[n]) for n in sorted(is_doubled)))
-        if not any(self.book.cell(cells[n], end[n]) for n in apart):
+        if not is_over and not any(self.apart) and not any(self.book.cell(cells[n], end[n]) for n in apart):
             moves = dict.fromkeys(filter(None, map(self.book.move, self.world.moves(end))))
             yield from [f"the next move is one of these: {some_of(list(moves), 3, 'or')}"] if moves else []
 
@@ -364,6 +413,8 @@ def _position(end: Hashable) -> Position | None:
     return end[0] if isinstance(end[0], tuple) else end
 
 
-def _standing(world: World, position: Position) -> str:
+def _standing(book: Phrasebook, world: World, position: Position) -> str:
+    if world.game.seats and world.status(position) == c.WON and (seats := winners(world, position)):
+        return f"the game is won by {listed(list(map(book.seat, seats)))}"
     told = endings.sentence(world, position)
     return told[0].lower() + told[1:-1] if told else "play goes on"

@@ -8,7 +8,7 @@ from typing import Any, NoReturn, assert_never
 
 from ruleslawyer.budget import Budget, OverBudget
 from ruleslawyer.execute.trace import SETUP, Move, Turn
-from ruleslawyer.explain.phrasebook import Fact, Phrasebook
+from ruleslawyer.explain.phrasebook import PLACES, Fact, Phrasebook
 from ruleslawyer.explain.provenance import Evaluator, Fault, Scope, Why, joined
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
@@ -18,6 +18,7 @@ from ruleslawyer.model.types import Value
 
 _STEPS = 300_000
 _ROUNDS = 200  # of a loop, after which it is taken to be the endless one
+_NEAR_MISSES = 10
 ROLLED = "(rolled)"
 
 
@@ -36,6 +37,7 @@ class Moment:
     rivals: dict[int, Value] = field(
         default_factory=dict
     )  # of a contradiction, each rule's value by its site
+    candidates: dict[Value, Why] = field(default_factory=dict)  # of a pick, what each was judged by
 
 
 class _Over(Exception):
@@ -72,6 +74,7 @@ class _Tracer(Evaluator):
         self.found: list[Moment] = []
         self.control: Why = ()  # the conditions of the rule that is running
         self.event: tuple[c.Routine, tuple[Value, ...]] | None = None
+        self.picking: int | None = None  # the site of a pick, which is noted as a whole
         if check.kind in ("wording", "unprinted"):
             self.kept = frozenset([self.game.parameter_at(check.site).name])
 
@@ -131,7 +134,7 @@ class _Tracer(Evaluator):
                     (stored or own or subject) if subject.value is not None or not subject.name else subject
                 )
             self.stop(fault.node, site, fault.why, subject=subject)
-        if any(fact.name in self.kept for fact in why):
+        if any(fact.name in self.kept for fact in why) and site != self.picking:
             self.note(expr, site, why, value=value)
         return value, why
 
@@ -282,15 +285,21 @@ class _Tracer(Evaluator):
             return found
 
         members, because = self.at(node.site, node.among, scope)
+        self.picking = node.site
         tried = each(node.filter, members)
         left = {member: why for member, (passes, why) in tried.items() if passes}
-        if not left:
-            self.stop(node, node.site, joined([because, self.among_many([why for _, why in tried.values()])]))
+        judged = {member: why for member, (_, why) in tried.items()}
         for criterion in node.criteria:
             if len(left) > 1:
                 keys = each(criterion.key, list(left), is_key=True)
                 best = (max if criterion.highest else min)(key for key, _ in keys.values())
-                left = {x: (*left[x], *why) for x, (key, why) in keys.items() if key == best}
+                judged |= {x: (*left[x], *why) for x, (_, why) in keys.items()}
+                left = {x: judged[x] for x, (key, _) in keys.items() if key == best}
+        self.picking = None
+        if at_stake := [x for x in joined(judged.values()) if x.name in self.kept]:
+            self.note(node, node.site, tuple(at_stake), value=tuple(left), candidates=judged)
+        if not left:
+            self.stop(node, node.site, joined([because, self._none_passes(node, scope, judged)]))
         if (
             len(left) > 1
             and self.check == Check("tie", node.site)
@@ -299,6 +308,20 @@ class _Tracer(Evaluator):
             self.note(node, node.site, joined([because, *list(left.values())[:4]]), value=tuple(left))
             raise _Over
         scope.locals[node.local] = self._decision(left), ()
+
+    def _none_passes(self, node: c.Select, scope: Scope, judged: dict[Value, Why]) -> Why:
+        """What fails those that meet the first condition, which says where to look."""
+        near = []
+        for member in judged:
+            scope.locals[node.local] = member, ()
+            if len(whys := [why for _, why in self.conditions(node.filter, scope)]) > 1:
+                near.append(whys)
+        if 0 < len(near) <= _NEAR_MISSES:
+            shared = [x for x in near[0][0] if all(x in whys[0] for whys in near)]
+            return joined([tuple(shared), *(whys[-1][-1:] for whys in near)])
+        facts = joined(judged.values())
+        is_of_cards = len(facts) <= _NEAR_MISSES and all(self.book.kind(x.name) in PLACES for x in facts)
+        return facts if is_of_cards else self.among_many(list(judged.values()))
 
 
 def _scope(routine: c.Routine, arguments: Sequence[Value]) -> Scope:

@@ -11,11 +11,13 @@ from typing import NamedTuple
 from ruleslawyer.execute.trace import SETUP, Move
 from ruleslawyer.explain.words import listed
 from ruleslawyer.model import code as c
+from ruleslawyer.model.analysis import descendants
 from ruleslawyer.model.game import Game
 from ruleslawyer.model.parts import BLANK, Cell, Phrase
 from ruleslawyer.model.types import NUMBER, TRUTH, Type, Value
 
 PLACES = ("deck", "hand", "pile", "row")
+ASSUMES = "this example assumes that"
 _WHEREABOUTS = ("at", "pos", "position", "place", "location", "space", "stands", "on")
 _PREPOSITIONS = ("to", "from", "at", "on", "onto", "into", "with", "by", "via", "against")
 _DENIALS = {"is": "is not", "has": "does not have", "can": "cannot", "may": "may not", "must": "need not"}
@@ -53,6 +55,14 @@ def sentences(clauses: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(sentence(clause) for clause in clauses if clause))
 
 
+def with_assumptions_joined(told: Sequence[str]) -> tuple[str, ...]:
+    """The sentences, with those that settle other readings as one at the end."""
+    start = sentence(ASSUMES, " ")
+    assumed = [text.removeprefix(start).removesuffix(".") for text in told if text.startswith(start)]
+    rest = [text for text in told if not text.startswith(start)]
+    return (*rest, f"{start}{'; that '.join(assumed)}.") if assumed else tuple(rest)
+
+
 def conjoined(clauses: Sequence[str]) -> str:
     is_nested = any(" and " in clause or "," in clause for clause in clauses)
     return "; ".join(clauses) if is_nested else listed(clauses)
@@ -70,7 +80,7 @@ class Phrasebook:
     def is_plumbing(self, name: str) -> bool:
         """Whether it is the compiler's own, and no piece on the table."""
         owner, _, part = name.partition(".")
-        if name in self.phrases or name == c.DISTANCE:
+        if name == c.DISTANCE or name in self.phrases and (part or self.kind(name) != "flow"):
             return False
         if self.kind(owner) in PLACES:
             return part not in ("", "size", "card", "known")
@@ -128,7 +138,8 @@ class Phrasebook:
     def noun(self, name: str, key: Key = ()) -> str:
         """As in "the gold of the Dwarf"."""
         words, (owner, _, part), own = self.values(key), name.partition("."), self.phrases.get(name)
-        is_noun = own and own.text and "{}" not in own.text and not self._is_truth(name)
+        is_clause = own and ("{}" in own.text or own.otherwise is not None) or self._is_truth(name)
+        is_noun = own and own.text and not is_clause
         if own and is_noun and (len(words) == len(own.blanks) or not BLANK.search(own.text)):
             return self.filled(own, own.text, words)
         if name == c.DISTANCE:
@@ -146,6 +157,10 @@ class Phrasebook:
         name, key, type_, value = fact
         told, words = self.value(type_, value), self.values(key)
         is_lacking = value is None or type_.sort == TRUTH and not value
+        if self.kind(name) == "flow" and "." not in name:
+            return self._step(type_.label(value))
+        if self.kind(name) in PLACES and ("." not in name or name not in self.phrases):
+            return self._cards(fact)
         if own := self.phrases.get(name):
             if is_lacking and own.otherwise is not None or not own.text:
                 return self.filled(own, own.otherwise or "", words, told) if is_lacking else ""
@@ -153,10 +168,9 @@ class Phrasebook:
                 return ("it is not so that " if is_lacking else "") + self.filled(own, own.text, words, told)
             if "{}" in own.text and not is_lacking:
                 return self.filled(own, own.text, words, told)
-        if self.kind(name) in PLACES:
-            return self._cards(fact)
         if self.kind(name) == "reading":
-            return f"“{spaced(name)}” is read as {told}"
+            is_clause = f"{type_.sort.name}.{type_.label(value)}" in self.phrases
+            return f"{ASSUMES} {told}" if is_clause else f"“{spaced(name)}” is read as {told}"
         if name == c.DISTANCE and value is not None:
             return f"{words[0]} is {told} {'step' if value == 1 else 'steps'} from {words[1]}"
         if type_.sort == TRUTH:
@@ -169,6 +183,11 @@ class Phrasebook:
             return f"there is no {noun.removeprefix('the ')}"
         is_count = not own and type_.sort == NUMBER and told == str(value) and _PLURAL.match(noun)
         return f"the number of {noun.removeprefix('the ')} is {told}" if is_count else f"{noun} is {told}"
+
+    def _step(self, name: str) -> str:
+        """Where a flow waits is told only if the step has a phrase, and is not itself a move."""
+        own = self.phrases.get(name)
+        return own.text if own and all(x.routine.name != name for x in self.game.actions) else ""
 
     def _truth(self, title: str, words: Sequence[str], holds: bool) -> str:
         verb, _, rest = title.partition(" ")
@@ -189,11 +208,17 @@ class Phrasebook:
 
     def _cards(self, fact: Fact) -> str:
         owner, _, part = fact.name.partition(".")
-        if part == "size":
-            return (
-                f"{self.place(owner, fact.key)} has {fact.value or 'no'} card{'' if fact.value == 1 else 's'}"
-            )
+        if (own := self.phrases.get(owner)) and not own.text:
+            return ""
+        counts = next((x for x in self.game.states if x.name == owner), None)
+        alike = counts.indices[-1] if counts and counts.indices[-1].size == 1 else None
+        if part == "size" or alike and not part:
+            place = self.place(owner, fact.key if part else fact.key[:-1])
+            noun = self.sort(alike, "card") if alike else "card"
+            return f"{place} has {fact.value or 'no'} {noun}{'' if fact.value == 1 else 's'}"
         place, last = self.place(owner, fact.key[:-1]), self.value(*fact.key[-1])
+        if part and self.is_single(fact):
+            return f"{place} is {'empty' if fact.value is None else self.value(fact.type, fact.value)}"
         if part:
             which = "the top card" if last == "1" and self.kind(owner) != "row" else f"card {last}"
             return f"{which} of {place} is {self.value(fact.type, fact.value)}"
@@ -201,8 +226,14 @@ class Phrasebook:
             return f"{last} is {'in' if fact.value else 'not in'} {place}"
         return f"{place} has {fact.value} copies of {last}"
 
+    def is_single(self, fact: Fact) -> bool:
+        """Whether it tells the card of a row that holds only one."""
+        return self.kind(fact.name) == "row" and fact.name.endswith(".card") and fact.key[-1][0].size == 1
+
     def cell(self, cell: Cell, value: Value) -> str:
-        return "" if self.is_plumbing(cell.variable.name) else self.fact(Fact.of(cell, value))
+        name = cell.variable.name
+        is_step = self.kind(name) == "flow" and "." not in name
+        return self.fact(Fact.of(cell, value)) if is_step or not self.is_plumbing(name) else ""
 
     @cached_property
     def _cells(self) -> dict[str, Cell]:
@@ -241,6 +272,21 @@ class Phrasebook:
 
     def move(self, move: Move) -> str:
         return "set the game up" if move == SETUP else self.call(self.game.actions[move[0]].routine, move[1])
+
+    def made_by(self, seat: Value, move: str) -> str:
+        return move if seat is None or not move or self.seat(seat) in move else f"{self.seat(seat)}: {move}"
+
+    def type_of(self, node: c.Select) -> Type:
+        """What is picked from a plain range, as in `1..players`, goes by the table that it indexes."""
+        reads = (x for x in descendants([node.filter]) if isinstance(x, c.Read))
+        indexed = (
+            type_
+            for read in reads
+            for type_, index in zip(read.variable.indices, read.indices, strict=True)
+            if (index.value if isinstance(index, c.Fit) else index) is node.local
+        )
+        own = node.local.type
+        return own if own.name or own.sort != NUMBER else next(indexed, own)
 
     def pick(self, node: c.Decision) -> Phrase | None:
         rules = self.game.sites[node.site].rules

@@ -73,9 +73,9 @@ class Evaluator:
             parts = (*expr.indices, *expr.fixed) if isinstance(expr, c.Lookup) else (expr.start, expr.goal)
             types = (part.type for part in parts)
             if isinstance(expr, c.Distance) or expr.name == c.DISTANCE:
-                types = (
-                    next((b.type for b in self.game.boards if b.type.covers(x.type)), x.type) for x in parts
-                )
+                boards = [expr.board] if isinstance(expr, c.Distance) else self.game.boards
+                board = next((b for b in boards if all(b.type.covers(x.type) for x in parts)), None)
+                types = (board.type if board else x.type for x in parts)
             name = expr.name if isinstance(expr, c.Lookup) else c.DISTANCE
             return Fact(name, tuple(zip(types, self.all(parts, scope)[0], strict=True)), expr.type, value)
         return None
@@ -130,7 +130,7 @@ class Evaluator:
                         return value, why
                     whys.append(why)
                 turning = [why for why in whys if any(fact.name in self.kept for fact in why)]
-                return value, joined(turning or whys)
+                return value, joined(turning if turning and len(joined(whys)) > _FEW else whys)
             case c.Cases():
                 why, result = (), expr.results[-1]
                 for condition, its_result in zip(expr.conditions, expr.results, strict=False):
@@ -203,6 +203,19 @@ class Evaluator:
         if len(shared) + len(own) <= 2 * _FEW:
             return (*shared, *own) if own else (*shared, MORE)
         return (*(x for n, x in enumerate(shared) if n < _FEW or x.name in self.kept), MORE)
+
+    def conditions(self, expr: c.Expr, scope: Scope) -> Iterator[Traced]:
+        """The parts of an `and`, or of a `def` that is one, up to the first that fails."""
+        if isinstance(expr, c.Call) and not expr.routine.body and expr.routine.result:
+            arguments = [self.value(x, scope) for x in expr.arguments]
+            expr, scope = (
+                expr.routine.result,
+                Scope(dict(zip(expr.routine.parameters, arguments, strict=True))),
+            )
+        for part in expr.operands if isinstance(expr, c.Logic) and expr.operator == "and" else [expr]:
+            yield (traced := self.value(part, scope))
+            if not traced[0]:
+                return
 
     def bindings(self, binders: Sequence[c.Binder], scope: Scope, passed_over: list[Why]) -> Iterator[Why]:
         """Binds each member that passes its filter, and gives the reason why it does."""

@@ -13,7 +13,7 @@ from ruleslawyer.explain.words import listed, some_of
 from ruleslawyer.model import code as c
 from ruleslawyer.model.build import is_const
 from ruleslawyer.model.game import Position
-from ruleslawyer.model.types import NUMBER, TRUTH, Value
+from ruleslawyer.model.types import NUMBER, TRUTH, Type, Value
 from ruleslawyer.results import Passage
 
 _SHORT = 12  # moves
@@ -96,7 +96,8 @@ def _with_effects(book: Phrasebook, run: Sequence[Beat], is_short: bool) -> str:
     is_setup = first.turn.move == SETUP
     has_luck = any(len(taken.weights or ()) > 1 for beat in run for taken in beat.frame.taken)
     after = list(effects(book, first.before, last.after, only_cards=is_setup)) if is_short or has_luck else []
-    most = _MOST_EFFECTS if is_short or is_setup else _MOST_AFTER_A_RUN
+    after = list(dict.fromkeys([*_laid(book, first.before, last.after), *after]))
+    most = _MOST_PICKS if is_setup else _MOST_EFFECTS if is_short else _MOST_AFTER_A_RUN
     now = f"Now {conjoined(after[:most])}{', among other things' if after[most:] else ''}." if after else ""
     return " ".join(filter(None, [told(book, run), now]))
 
@@ -127,8 +128,7 @@ def told(book: Phrasebook, run: Sequence[Beat]) -> str:
 
 
 def _clause(book: Phrasebook, beat: Beat) -> str:
-    text = book.move(beat.frame.turn.move)
-    return text if beat.seat is None or book.seat(beat.seat) in text else f"{book.seat(beat.seat)}: {text}"
+    return book.made_by(beat.seat, book.move(beat.frame.turn.move))
 
 
 def _picks(book: Phrasebook, made: Sequence[Taken]) -> Iterator[str]:
@@ -137,10 +137,14 @@ def _picks(book: Phrasebook, made: Sequence[Taken]) -> Iterator[str]:
         if len(taken.options) > 1 and (verb := _verb(book, taken)):
             by_verb.setdefault(verb, []).append(taken)
     for verb, alike in by_verb.items():
-        values = [book.value(taken.node.local.type, taken.value) for taken in alike]
+        values = [book.value(_type(book, taken.node), taken.value) for taken in alike]
         luck = _luck(alike)
         remark = f" (the luck of 1 in {round(1 / luck):,})" if luck < _LUCKY else ""
         yield verb.replace("{}", some_of(values, _MOST_PICKS, "and")) + remark
+
+
+def _type(book: Phrasebook, node: c.Decision) -> Type:
+    return book.type_of(node) if isinstance(node, c.Select) else node.local.type
 
 
 def _verb(book: Phrasebook, taken: Taken) -> str:
@@ -181,6 +185,13 @@ def _luck(rolls: Sequence[Taken]) -> float:
     )
 
 
+def _laid(book: Phrasebook, before: Position, after: Position) -> Iterator[str]:
+    """The cards that have come to places of their own. Later moves name only the place."""
+    for cell, old, new in zip(book.game.cells, before, after, strict=True):
+        if old != new and new is not None and book.is_single(Fact.of(cell, new)):
+            yield from filter(None, [book.cell(cell, new)])
+
+
 def effects(book: Phrasebook, before: Position, after: Position, only_cards: bool = False) -> Iterator[str]:
     """What has changed, as clauses. Of cards it tells where they have gone, which says where they left."""
     gained: dict[str, list[str]] = {}
@@ -192,7 +203,11 @@ def effects(book: Phrasebook, before: Position, after: Position, only_cards: boo
             yield from filter(None, [] if only_cards else [book.cell(cell, new)])
         elif "." not in name and (more := (new or 0) - (old or 0)) > 0 and book.kind(name) != "deck":
             *key, card = Fact.of(cell, new).key
-            gained.setdefault(book.place(name, tuple(key)), []).extend([book.value(*card)] * more)
+            if card[0].size == 1:
+                yield from filter(None, [book.cell(cell, new)])
+            elif book.cell(cell, new):
+                told = book.value(*card) + (f" (×{more})" if more > 1 else "")
+                gained.setdefault(book.place(name, tuple(key)), []).append(told)
     yield from (f"{place} has gained {some_of(cards, _MOST_PICKS, 'and')}" for place, cards in gained.items())
 
 
