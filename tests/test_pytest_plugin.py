@@ -22,6 +22,12 @@ ask resigned: always x != 999999999 expect "unknown"
 """
 
 
+@pytest.fixture(autouse=True)
+def without_the_editors_plugins(monkeypatch):
+    """They would add half a second to the start of each pytest below."""
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-p no:pytest-lsp -p no:asyncio")
+
+
 def outcomes(folder, files, *flags):
     for name, text in {"pytest.ini": "[pytest]", **files}.items():
         (folder / name).parent.mkdir(exist_ok=True)

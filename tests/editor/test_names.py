@@ -66,6 +66,7 @@ def test_a_rename_reaches_the_marked_places_from_each_of_them(tmp_path, text):
         (N + "action §go: n = oops", "walk", "Mend the game's errors first"),
         (N + "action go:\n roll r: §d\n n = r\ndie d = 1..3", "highest", "would break the game"),
         ("enum E = §a, b\nenum F = a, c\nstate e: E = a\naction go: e = b", "z", "may mean either"),
+        ('table T = "t.csv":\n §cost: 0..3 else 0', "price", "is a column"),
         ('import "andor/heroes"\ndef mine(h: §Hero) = 1', "Held", "built-in rules"),
     ],
 )
@@ -110,3 +111,9 @@ def test_what_is_undecided_or_unexpected_is_shown(tmp_path):
     result = {"findings": [], "undecided": [{}], "notes": [], "stopped": ""}
     unmet, undecided = remarks.told(project, path, result | {"expectations": [answer | {"failed": False}]})
     assert (unmet.place.line, unmet.weight) == (3, "fault") and "no pass" in undecided.text
+
+
+def test_a_fault_of_the_checker_does_not_look_like_a_sound_game(tmp_path, monkeypatch):
+    monkeypatch.setattr(Project, "load", lambda *_: {}["lost"])
+    [error] = remarks.errors(*project_of(tmp_path, GO))
+    assert error.weight == "error" and "KeyError('lost')" in error.text

@@ -31,6 +31,13 @@ class Remark:
 
 
 def errors(project: Project, main: Path) -> list[Remark]:
+    try:
+        return _errors(project, main)
+    except Exception as fault:  # or the last text's errors would stay, as if they were this one's
+        return [Remark(project[main].rest_of(1), "error", f"ruleslawyer failed on this game: {fault!r}")]
+
+
+def _errors(project: Project, main: Path) -> list[Remark]:
     """An erratum is typed only when it is applied, so those in open files are tried as well."""
     try:
         errata = project.load(main).game.errata

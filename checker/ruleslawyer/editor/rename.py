@@ -26,6 +26,8 @@ def renamable(project: Project, path: Path, line: int, column: int) -> tuple[Pla
     index = index_for(project, index_for(project, path).definitions[symbol][0].place.path)
     if place not in index.meanings:
         index = index_for(project, path)
+    if index.definitions[symbol][0].kind == "column":
+        raise Refused(f"`{symbol.name}` is a column, whose name says what to read from the data file.")
     for other in index.places(symbol):
         if is_built_in(other.path):
             raise Refused(f"`{symbol.name}` belongs to the built-in rules, in {other.path.name}.")
