@@ -1,6 +1,7 @@
 """Limits on the size of a game, all well above real ones. docs/files.md lists them."""
 
 FILE_BYTES = 2_000_000
+DOCUMENT_BYTES = 500_000_000  # a Word file, unpacked, with its pictures
 FILES = 200
 WORDS = 200_000  # names, numbers, texts, signs, line ends and changes of indent, in all files together
 NAME_LENGTH = 200

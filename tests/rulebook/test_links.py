@@ -15,7 +15,8 @@ def linked(kind, *stretches):
 
 def test_marks_stay_the_same_from_one_release_to_the_next():
     # The start of the SHA-256 of the lines.
-    assert Rulebook("abc").mark(((1, 1),)) == "ba7816bf"
+    assert Rulebook("abc").short_mark(((1, 1),)) == "ba7816bf"
+    assert Rulebook("a b-\nc").mark(((1, 2),)) == "ba7816bfx3"
 
 
 @pytest.mark.parametrize(
@@ -71,3 +72,32 @@ def test_a_link_to_no_text_is_stale(stretch):
     for mark in ("", "12345678"):
         found = coverage([Heading("card", "A", Span("game.rules"), Link((stretch,), mark))], BOOK)
         assert [link.state for link in found.stale] == ["empty"]
+
+
+def test_marks_follow_a_text_whose_lines_break_elsewhere():
+    book = Rulebook(
+        'Title\nThe hero\'s "café" co-\nsts 3\ngold. Once upon\na time.\n• Roll a die.\nDraw a\ncard.'
+    )
+    found = coverage([linked("card", (3, 4), (6, 6)), linked("says", (5, 5))], book)
+    assert [link.now for link in found.links] == [((2, 5), (7, 8)), ((6, 6),)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("Pay 1 2.", "Pay 12."), ("Add -1.", "Add 1."), ("- 1 gold", "1 gold"), ("Go.", "Go. Then stop.")],
+)
+def test_what_looks_like_layout_but_changes_a_rule_is_noticed(old, new):
+    assert Rulebook(new).find(Rulebook(old).mark(((1, 1),))) == []
+
+
+def test_text_that_stands_twice_moves_with_its_neighbours():
+    old, new = Rulebook("A\nGo.\nB\nGo.\n"), Rulebook("New\nNew\nNew\nA\nGo.\nB\nGo.\n")
+    links = [Link((at,), old.mark((at,))) for at in ((3, 4), (4, 4))]
+    found = coverage([Heading("card", "B", Span("game.rules"), link) for link in links], new)
+    assert [link.now for link in found.links] == [((6, 7),), ((7, 7),)]
+
+
+def test_short_marks_still_fit_move_and_change():
+    heading = Heading("card", "A", Span("game.rules"), Link(((3, 5),), BOOK.short_mark(((3, 5),))))
+    texts = (TEXT, "\n" + TEXT, TEXT.replace("3", "4"))
+    assert [coverage([heading], Rulebook(x)).links[0].state for x in texts] == ["good", "moved", "changed"]

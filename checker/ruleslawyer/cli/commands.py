@@ -17,6 +17,7 @@ _COMMANDS = (
     "what-if",
     "play",
     "coverage",
+    "text",
     "new",
     "list",
     "lsp",

@@ -7,16 +7,18 @@ from pathlib import Path
 
 from ruleslawyer.cli.console import show
 from ruleslawyer.cli.options import Commands
+from ruleslawyer.cli.text import read_source
 from ruleslawyer.errors import Span, refusal
 from ruleslawyer.rulebook.starter import starter
-from ruleslawyer.rulebook.text import Rulebook
 from ruleslawyer.storage import files
 
 
 def add_parser(commands: Commands) -> None:
     parser = commands.add_parser("new", help="write a starter file")
     parser.add_argument("file", metavar="FILE", help="the file to make; `.rules` is added if it is missing")
-    parser.add_argument("--source", metavar="FILE", help="a rulebook's text, to take headings and links from")
+    parser.add_argument(
+        "--source", metavar="FILE", help="a rulebook (PDF, Word or text) to take headings from"
+    )
     parser.add_argument("--title", help="the game's title (default: from the file's name)")
     parser.set_defaults(run=run)
 
@@ -26,7 +28,7 @@ def run(options: argparse.Namespace) -> int:
     if not os.path.basename(stem).strip(". "):
         raise refusal(Span("new"), "The file has no name.", "Give it one, as in `new my-game.rules`.")
     path = Path(f"{stem}.rules")
-    book = None if options.source is None else Rulebook.read(options.source)
+    book = None if options.source is None else read_source(options.source)
     title = options.title or path.stem.replace("_", " ").replace("-", " ").capitalize()
     files.create(path, starter(title, book))
     name = shlex.quote(str(path))

@@ -31,6 +31,7 @@ class Passage:
     status: str
     by: str
     text: tuple[str, ...]
+    pages: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -71,9 +72,8 @@ def coverage(headings: Iterable[Heading], book: Rulebook) -> Coverage:
     passages = []
     for (status, by), run in groupby(accounts, accounts.__getitem__):
         numbers = list(run)
-        passages.append(
-            Passage(numbers[0], numbers[-1], status, by, book.quote(((numbers[0], numbers[-1]),)))
-        )
+        lines = ((numbers[0], numbers[-1]),)
+        passages.append(Passage(*lines[0], status, by, book.quote(lines), book.pages(lines)))
     counts = {status: sum(len(p.text) for p in passages if p.status == status) for status in STATUSES}
     return Coverage(book.name, counts, tuple(passages), links)
 

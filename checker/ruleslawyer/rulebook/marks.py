@@ -9,7 +9,7 @@ from ruleslawyer.errors import Span, refusal
 from ruleslawyer.front.text import encoding_of
 from ruleslawyer.model.game import Game
 from ruleslawyer.rulebook.links import SourceLink
-from ruleslawyer.rulebook.text import written
+from ruleslawyer.rulebook.text import Rulebook, written
 
 _STRETCH = r"[0-9]+(?:\s*\.\.\s*[0-9]+)?"
 _LINK = re.compile(
@@ -44,8 +44,8 @@ def _built_in_folder() -> Path:
     return Path(str(files("ruleslawyer.rules"))).resolve()
 
 
-def updated(path: Path, links: Sequence[SourceLink]) -> bytes:
-    """The file's content, with the `unmarked` among these links marked and the `moved` renumbered."""
+def updated(path: Path, links: Sequence[SourceLink], book: Rulebook) -> bytes:
+    """The file's content, with the `moved` among these links renumbered and the others marked afresh."""
     try:
         data = path.read_bytes()
     except OSError as error:
@@ -61,7 +61,12 @@ def updated(path: Path, links: Sequence[SourceLink]) -> bytes:
             span = Span(link.file, link.line_number, 1)
             raise refusal(span, "The link is no longer here, so nothing was written.", "Run this again.")
         if link.state == "moved":
-            pieces[place] = line[: found.start("lines")] + written(link.now) + line[found.end("lines") :]
+            rest = line[found.end("lines") :]
+            if (
+                link.has_short_mark and book.short_mark(link.now) != link.mark
+            ):  # its lines break elsewhere now
+                rest = f' mark "{book.mark(link.now)}"{line[found.end() :]}'
+            pieces[place] = line[: found.start("lines")] + written(link.now) + rest
         else:
             pieces[place] = f'{line[: found.end("lines")]} mark "{link.mark_now}"{line[found.end() :]}'
     return "".join(pieces).encode(encoding)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from importlib.resources import files
 
-from ruleslawyer.rulebook.text import Rulebook, written
+from ruleslawyer.rulebook.text import Rulebook, cited_pages, written
 
 _LONGEST_HEADING = 70
 _MOST_WORDS = 9
@@ -35,16 +35,18 @@ def _outline(book: Rulebook) -> Iterator[str]:
     for start, stop in zip(starts, [*starts[1:], len(numbers)], strict=True):
         title, lines = titles[numbers[start]], ((numbers[start], numbers[stop - 1]),)
         link = f'lines {written(lines)} mark "{book.mark(lines)}"'
+        pages = cited_pages(book.pages(lines))
         yield (
-            f"{'card' if _CARD.search(title) else 'section'} {_quoted(title)} {link}\n"
+            f"{'card' if _CARD.search(title) else 'section'} {_quoted(title)} {link}"
+            f"{pages and f'  # {pages}'}\n"
             f"omitted {_quoted(f'Not transcribed yet: {title}')} {link}\n"
         )
 
 
 def _headings(book: Rulebook, numbers: list[int]) -> dict[int, str]:
-    """Markdown's headings if there are any, and otherwise short lines that read as no sentence."""
+    """The document's or Markdown's own headings, or else short lines that read as no sentence."""
     lines = {number: book.lines[number - 1].strip() for number in numbers}
-    marked = {
+    marked = {n: lines[n] for n in book.headings if n in lines} or {
         n: found[1] for n, line in lines.items() if len(line) < 200 and (found := _HASHED.fullmatch(line))
     }
     if marked:
