@@ -30,7 +30,8 @@ def test_the_tutorial_prints_what_it_says(run):
 
 
 def test_the_tutorial_quotes_its_own_files():
-    files = "".join(path.read_text("utf-8") for path in (ROOT / "examples" / "tutorial").iterdir())
+    tutorial = (ROOT / "examples" / "tutorial").iterdir()
+    files = "".join(path.read_text("utf-8") for path in tutorial if path.suffix != ".pdf")
     quoted = blocks("tutorial.md", "text")
     assert quoted and [block for block in quoted if block not in files] == []
 

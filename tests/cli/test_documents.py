@@ -12,7 +12,7 @@ from docx.oxml import OxmlElement
 from ruleslawyer.rulebook.text import Rulebook
 
 GAME, TEXT, PDF = "lighthouse.rules", "lighthouse.txt", "lighthouse.pdf"
-TUTORIAL = Path(__file__).parents[2] / "examples" / "tutorial"
+MANUAL = Path(__file__).parents[2] / "docs" / "sources.md"
 
 
 def pdf(*pages, trailer=""):
@@ -34,6 +34,11 @@ def zipped(name):
     with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
         archive.writestr(name, "<a")
     return data.getvalue()
+
+
+def test_the_manual_shows_the_example_as_it_is_read(run):
+    shown = MANUAL.read_text("utf-8").partition(f"$ ruleslawyer text {PDF}\n")[2].partition("...\n")[0]
+    assert shown and run("text", PDF).out.startswith(shown)
 
 
 def test_columns_margins_and_hyphens(run):
@@ -113,8 +118,7 @@ def test_word_is_read_as_it_is_shown(run):
 
 
 def test_marks_go_from_text_to_pdf_to_word_and_notice_an_edit(run):
-    source = str(TUTORIAL / PDF)
-    assert run("coverage", GAME, "--source", source, "--write-moves").status == 0
+    assert run("coverage", GAME, "--source", PDF, "--write-moves").status == 0
     for name, cost, stale in (("same.docx", "3", []), ("edited.docx", "4", ["card", "says"])):
         document = docx.Document()
         for line in Path(TEXT).read_text().replace("costs 3", f"costs {cost}").splitlines():
@@ -125,12 +129,18 @@ def test_marks_go_from_text_to_pdf_to_word_and_notice_an_edit(run):
         assert not any(link["pages"] for link in links)
 
 
-@pytest.mark.parametrize(("source", "flag"), [(TEXT, "--renew-marks"), (TUTORIAL / PDF, "--write-moves")])
+def test_a_report_cites_the_page(run):
+    run("report", GAME, "--source", PDF, "-o", "r.md", "-o", "r.html", "-o", "r.json")
+    assert all("page 2, line 12" in Path(name).read_text("utf-8") for name in ("r.md", "r.html"))
+    assert '"pages": "page 2"' in Path("r.json").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("source", "flag"), [(TEXT, "--renew-marks"), (PDF, "--write-moves")])
 def test_short_marks_are_carried_over(run, write, source, flag):
     short = Rulebook.read(TEXT).short_mark(((8, 10),))
     write(f'game "A"\nsection "Night" lines 8..10 mark "{short}"\n', "old.rules")
-    run("coverage", "old.rules", "--source", str(source), flag)
-    (link,) = run("coverage", "old.rules", "--source", str(source), "--json").json["links"]
+    run("coverage", "old.rules", "--source", source, flag)
+    (link,) = run("coverage", "old.rules", "--source", source, "--json").json["links"]
     assert (link["state"], link["mark"]) == ("good", Rulebook.read(TEXT).mark(((8, 10),)))
 
 

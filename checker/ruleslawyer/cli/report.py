@@ -15,11 +15,11 @@ from ruleslawyer.cli.options import (
     rules_of,
 )
 from ruleslawyer.cli.simulate import add_players, plan_of
+from ruleslawyer.cli.text import read_source
 from ruleslawyer.model.game import Game
 from ruleslawyer.report import phrases
 from ruleslawyer.report.formats import format_of
 from ruleslawyer.report.plan import report
-from ruleslawyer.rulebook.text import Rulebook
 from ruleslawyer.schedule.effort import DEFAULT_TIMEOUT
 from ruleslawyer.storage import files
 
@@ -38,7 +38,7 @@ def add_parser(commands: Commands) -> None:
         metavar="FILE",
         help="a name that ends in .html, .md, .json or .sarif; repeat it for several formats",
     )
-    parser.add_argument("--source", metavar="RULEBOOK", help="the rulebook's text, for quotes and coverage")
+    parser.add_argument("--source", metavar="RULEBOOK", help="a PDF, Word or text file to quote from")
     parser.add_argument("--no-simulation", action="store_true", help="leave the simulated games out")
     add_details(parser)
     add_players(parser)
@@ -58,7 +58,7 @@ def run(options: argparse.Namespace) -> int:
     effort = effort_of(options, options.started)
     effort.timeout = effort.timeout or _CAP * max(1, effort.scale)
     rules = prepared(lambda: rules_of(options), effort)
-    book = None if options.source is None else prepared(lambda: Rulebook.read(options.source), effort)
+    book = None if options.source is None else prepared(lambda: read_source(options.source), effort)
     require_replaceable(rules.game.files)
     plays = None if options.no_simulation else prepared(lambda: plan_of(options, rules), effort)
     made = report(rules, amended, effort, book, plays)

@@ -25,6 +25,7 @@ class Quoted:
     quote: tuple[str, ...] = ()
     lines: str = ""
     stale: bool = False
+    pages: str = ""  # as in `page 3` or `pages 3–4`, if the rulebook has pages
 
 
 @dataclass(frozen=True)

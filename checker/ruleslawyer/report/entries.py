@@ -6,7 +6,7 @@ from ruleslawyer.explain.summaries import title
 from ruleslawyer.report.contents import BANDS, NOTE, STALL, SUSPICION, WINNER, Entry, Quoted, Verification
 from ruleslawyer.results import NOTES, Citation, Finding
 from ruleslawyer.rulebook.coverage import Coverage
-from ruleslawyer.rulebook.text import Rulebook, written
+from ruleslawyer.rulebook.text import Rulebook, cited_pages, written
 from ruleslawyer.simulation.figures import Rate, Simulation
 
 Source = tuple[Rulebook, Coverage]
@@ -67,4 +67,5 @@ def _quoted(citation: Citation, source: Source | None) -> Quoted:
         return Quoted(citation, lines=written(citation.source_lines))
     book, coverage = source
     place = coverage.place(citation.source_lines)
-    return Quoted(citation, book.quote(place), written(place or citation.source_lines), stale=not place)
+    lines, pages = written(place or citation.source_lines), cited_pages(book.pages(place))
+    return Quoted(citation, book.quote(place), lines, stale=not place, pages=pages)
