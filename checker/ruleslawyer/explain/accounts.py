@@ -12,6 +12,7 @@ from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Turn
 from ruleslawyer.explain import endings, narration, stories
 from ruleslawyer.explain.moments import ROLLED, Moment, moments
+from ruleslawyer.explain.partings import parting
 from ruleslawyer.explain.phrasebook import PLACES, Fact, Phrasebook, conjoined, sentence, sentences, spaced
 from ruleslawyer.explain.words import listed, some_of
 from ruleslawyer.model import code as c
@@ -22,6 +23,7 @@ from ruleslawyer.results import Account, Finding
 from ruleslawyer.witness.validate import REREADINGS, Shown
 
 _MOST_FACTS, _MOST_CHANGES, _MOST_OUTCOMES = 12, 4, 4
+_MOST_OF_A_PICK = 20  # facts, since each candidate has its own
 _NOTHING = "none of that happens"
 _SEEDS = 40  # sets of rolls, to find one on which two readings part
 
@@ -85,37 +87,22 @@ class _Teller:
         if not (found := found or twins):
             return None
         if self.other:
-            parted = [(a, b) for a, b in zip(found, twins, strict=False) if a.value != b.value]
-            return self._merged(parted or [(found[0], found[0])])
+            moment, self.apart = parting(self.book, found, twins)
+            return moment
         if self.finding.kind == "order" and (difference := self.shown.difference):
             end = _position(difference.one) or _position(difference.other) or found[-1].state
             return min(found, key=lambda x: sum(1 for a, b in zip(x.state, end, strict=True) if a != b))
         return found[-1] if self.finding.kind in ("loop", "unbounded") else found[0]
 
-    def _merged(self, parted: Sequence[tuple[Moment, Moment]]) -> Moment:
-        """Where two readings first part, and the first pick that goes differently for it."""
-        first = parted[0]
-        picks = next((pair for pair in parted if all(x.candidates for x in pair)), ())
-        whys = [list(x.why) for x in first]
-        for why, pick in zip(whys, picks, strict=False):
-            why += [fact for side in picks for x in side.value[:2] for fact in pick.candidates.get(x, ())]
-        for apart, own, other in zip(self.apart, whys, reversed(whys), strict=True):
-            answers = {x[:2]: x.value for x in other if self.book.kind(x.name) in ("def", "ruling")}
-            differing = (
-                x for x in own if x.name in self.book.phrases and answers.get(x[:2], x.value) != x.value
-            )
-            apart += dict.fromkeys(filter(None, map(self.book.fact, differing)))
-        for apart, pick in zip(self.apart, picks, strict=False):
-            assert isinstance(pick.node, c.Select)
-            names = [self.book.value(self.book.type_of(pick.node), x) for x in pick.value]
-            apart.append(f"the choice falls on {some_of(names, 3, 'or')}" if names else "nothing qualifies")
-        return replace(first[0], why=(*whys[0], *whys[1]))
-
     def _parting_turn(self) -> Turn | None:
         """The last move with rolls and choices that end differently under the two settings."""
         for seed in range(_SEEDS) if self.other and self.last else ():
             assert self.other and self.last
-            one = self.world.play(self.shown.position, self.last.move, script := Script((), Random(seed)))
+            one = self.world.play(
+                self.shown.position,
+                self.last.move,
+                script := Script(() if seed else self.last.decisions, Random(seed), loose=True),
+            )
             turn = Turn(self.last.move, tuple(script.values))
             if one != self._end(self.other, turn):
                 return turn
@@ -149,7 +136,9 @@ class _Teller:
         for fact in moment.why:
             answers.setdefault(fact[:2], set()).add(fact.value)
         agreed = (x for x in dict.fromkeys(moment.why) if not self.other or len(answers[x[:2]]) == 1)
-        return list(filter(is_told, agreed))[:_MOST_FACTS]
+        return list(filter(is_told, agreed))[
+            : _MOST_OF_A_PICK if isinstance(moment.node, c.Select) else _MOST_FACTS
+        ]
 
     def _when(self, moment: Moment | None) -> str:
         parts = []
@@ -372,8 +361,7 @@ class _Teller:
         reached = [end for end in ends if end]
         pairs = zip(worlds or [self.world] * len(ends), ends, strict=True)
         standings = [
-            _standing(self.book, world, end) if end else "play runs into another fault"
-            for world, end in pairs
+            _standing(self.book, world, end) if end else self._stopped(world) for world, end in pairs
         ]
         apart = [n for n in range(len(before)) if len({end[n] for end in reached}) > 1]
         apart = apart if reached[1:] else [n for end in reached for n, x in enumerate(end) if x != before[n]]
@@ -386,11 +374,17 @@ class _Teller:
             told.append(conjoined([*clauses[:_MOST_CHANGES], *([standing] if is_news else [])]) + more)
         return [text or _NOTHING for text in told] if len(set(told)) > 1 else []
 
+    def _stopped(self, world: World) -> str:
+        stops = [x for x in world.marks if x.kind in ("gap", "range", "contradiction")]
+        rules = self.game.sites[stops[0].site].rules if len(stops) == 1 else ()
+        return "play runs into another fault" + (f", in {self.book.source(rules[0])}" if rules else "")
+
     def _changes(
         self, before: Position, end: Position, apart: Sequence[int], with_unchanged: bool, is_over: bool
     ) -> Iterator[str]:
         """What has changed comes first. Where only the point of play differs, that is told."""
         cells = self.game.cells
+        apart = [n for n in apart if self.book.kind(cells[n].variable.name) != "flow"]
         ordered = sorted(apart, key=lambda n: end[n] == before[n])
         shown = [n for n in ordered if with_unchanged or end[n] != before[n]]
         is_doubled = {
@@ -402,8 +396,11 @@ class _Teller:
         clauses = list(filter(None, (self.book.cell(cells[n], end[n]) for n in shown if n not in is_doubled)))
         yield from clauses or filter(None, (self.book.cell(cells[n], end[n]) for n in sorted(is_doubled)))
         if not is_over and not any(self.apart) and not any(self.book.cell(cells[n], end[n]) for n in apart):
-            moves = dict.fromkeys(filter(None, map(self.book.move, self.world.moves(end))))
-            yield from [f"the next move is one of these: {some_of(list(moves), 3, 'or')}"] if moves else []
+            told = (
+                self.book.made_by(owner(self.world, end, x), self.book.move(x)) for x in self.world.moves(end)
+            )
+            if moves := list(dict.fromkeys(filter(None, told))):
+                yield f"the next move is {'one of these' if moves[1:] else 'this'}: {some_of(moves, 3, 'or')}"
 
 
 def _position(end: Hashable) -> Position | None:

@@ -9,7 +9,7 @@ from typing import Any, NoReturn, assert_never
 from ruleslawyer.budget import Budget, OverBudget
 from ruleslawyer.execute.trace import SETUP, Move, Turn
 from ruleslawyer.explain.phrasebook import PLACES, Fact, Phrasebook
-from ruleslawyer.explain.provenance import Evaluator, Fault, Scope, Why, joined
+from ruleslawyer.explain.provenance import Evaluator, Fault, Scope, Traced, Why, joined
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.game import Action, Position, Settings
@@ -136,6 +136,16 @@ class _Tracer(Evaluator):
             self.stop(fault.node, site, fault.why, subject=subject)
         if any(fact.name in self.kept for fact in why) and site != self.picking:
             self.note(expr, site, why, value=value)
+        return value, why
+
+    def result(self, routine: c.Routine, scope: Scope) -> Traced:
+        """A ruling that goes by the reading at stake is noted as a whole, with all its reasons."""
+        value, why = super().result(routine, scope)
+        if scope.call and self.book.kind(routine.name) == "ruling":
+            given = joined(x for _, x in scope.given.values())
+            if any(fact.name in self.kept for fact in given):
+                present = tuple(x for x in given if x.value is not None)
+                self.note(routine, self.check.site, joined([why, present]), value=value, subject=scope.call)
         return value, why
 
     def stop(self, node: c.Node, site: int, why: Why, **more: Any) -> NoReturn:
@@ -296,7 +306,8 @@ class _Tracer(Evaluator):
                 judged |= {x: (*left[x], *why) for x, (_, why) in keys.items()}
                 left = {x: judged[x] for x, (key, _) in keys.items() if key == best}
         self.picking = None
-        if at_stake := [x for x in joined(judged.values()) if x.name in self.kept]:
+        at_stake = [x for x in joined(judged.values()) if x.name in self.kept]
+        if at_stake or self.kept and self.found:
             self.note(node, node.site, tuple(at_stake), value=tuple(left), candidates=judged)
         if not left:
             self.stop(node, node.site, joined([because, self._none_passes(node, scope, judged)]))
@@ -305,9 +316,15 @@ class _Tracer(Evaluator):
             and self.check == Check("tie", node.site)
             and not self.at(node.site, node.by_players, scope)[0]
         ):
-            self.note(node, node.site, joined([because, *list(left.values())[:4]]), value=tuple(left))
+            unpicked = self.at(node.site, node.by_players, scope)[1]
+            summed = tuple(x for x in unpicked if self.book.is_worded_call(x.name))[-2:]
+            self.note(node, node.site, joined([because, summed, *list(left.values())[:4]]), value=tuple(left))
             raise _Over
-        scope.locals[node.local] = self._decision(left), ()
+        scope.locals[node.local] = (taken := self._decision(left)), ()
+        if any(fact.name in self.kept for fact in self.control):
+            self.note(node, node.site, left[taken], value=taken)
+        elif self.kept and not self.found:  # a reading may yet decide what becomes of it
+            self.control = joined([left[taken], self.control])
 
     def _none_passes(self, node: c.Select, scope: Scope, judged: dict[Value, Why]) -> Why:
         """What fails those that meet the first condition, which says where to look."""
@@ -318,6 +335,9 @@ class _Tracer(Evaluator):
                 near.append(whys)
         if 0 < len(near) <= _NEAR_MISSES:
             shared = [x for x in near[0][0] if all(x in whys[0] for whys in near)]
+            if all(whys[0] and self.book.is_worded_call(whys[0][-1].name) for whys in near):
+                shared = [x for x in shared if self.book.kind(x.name) in ("state", "flow")]
+                return joined([tuple(shared), *((whys[0][-1], *whys[-1][-1:]) for whys in near)])
             return joined([tuple(shared), *(whys[-1][-1:] for whys in near)])
         facts = joined(judged.values())
         is_of_cards = len(facts) <= _NEAR_MISSES and all(self.book.kind(x.name) in PLACES for x in facts)

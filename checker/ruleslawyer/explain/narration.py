@@ -114,6 +114,8 @@ def _beat(world: World, book: Phrasebook, frame: Frame) -> stories.Beat:
     clocks = [n for n in game.clock_cells if not game.cells[n].key]
     if move != SETUP and game.hinted("day"):
         day = turn(hinted(world, "day", frame.before), "")
+        if isinstance(read := game.hinted("day")[0].expr, c.Read) and read.variable.name in ("round", "turn"):
+            day = day.replace("Day", read.variable.name.title(), 1)
     elif move != SETUP and clocks:
         clock = game.cells[clocks[0]]
         day = sentence(f"{spaced(clock.name)} {book.value(clock.type, frame.before[clocks[0]])}", "")

@@ -23,6 +23,8 @@ _PREPOSITIONS = ("to", "from", "at", "on", "onto", "into", "with", "by", "via", 
 _DENIALS = {"is": "is not", "has": "does not have", "can": "cannot", "may": "may not", "must": "need not"}
 _PLURAL = re.compile(r"the \w+[^suia\W]s\b")
 _MENTION = re.compile(r"`?([^\W\d][\w.]*(?:\[[^\]]*\])?)`? ==? (-?\w+)|`([^`]+)`")
+_CELL = r"\w+(?:\.\w+)?(?:\[[^\]]*\])?"
+_SUBJECTS = re.compile(rf"(?<=a condition on ){_CELL}(?:, {_CELL}(?=[,.;]|$))*")
 
 Key = tuple[tuple[Type, Value], ...]
 
@@ -85,6 +87,9 @@ class Phrasebook:
         if self.kind(owner) in PLACES:
             return part not in ("", "size", "card", "known")
         return name.startswith("(") or name == "flow in play" or self.kind(owner) == "flow"
+
+    def is_worded_call(self, name: str) -> bool:
+        return name in self.phrases and self.kind(name) in ("def", "ruling")
 
     def is_space(self, type_: Type) -> bool:
         return any(board.name in (type_.name, type_.sort.name) for board in self.game.boards)
@@ -296,7 +301,9 @@ class Phrasebook:
         """A rule, action, event or flow, as the subject of a sentence."""
         own = self.phrases.get(name)
         is_noun = self.kind(name) in ("case", "ending", "claim", "reaction", "cancel", "rule", "flow")
-        return own.text if own and own.text and is_noun else f"“{spaced(name)}”"
+        if own and own.text and (is_noun or not BLANK.search(own.text)):
+            return own.text if is_noun else f"“{own.text}”"
+        return f"“{spaced(name)}”"
 
     def source(self, name: str) -> str:
         """Where the rulebook has that rule."""
@@ -317,11 +324,16 @@ class Phrasebook:
                 return self.named(name, label) or f"{spaced(name)} is {spaced(label)}"
             return self._mention(quoted) if quoted else found[0].replace("`", "")
 
-        return _MENTION.sub(said, text)
+        def about(found: re.Match[str]) -> str:
+            return listed([self._mention(name) for name in re.findall(_CELL, found[0])])
+
+        return _MENTION.sub(said, _SUBJECTS.sub(about, text))
 
     def _mention(self, name: str) -> str:
         if name.startswith("-"):  # a flag of the command line
             return f"`{name}`"
+        if self.kind(name) == "reading":
+            return f"the reading of “{spaced(name)}”"
         if cell := self._cells.get(name):
             return self.noun(*Fact.of(cell, None)[:2])
         if self.kind(name) in ("state", "clock", "def", "ruling", "const", "option", "unknown", *PLACES):

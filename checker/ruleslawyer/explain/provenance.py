@@ -76,6 +76,8 @@ class Evaluator:
                 boards = [expr.board] if isinstance(expr, c.Distance) else self.game.boards
                 board = next((b for b in boards if all(b.type.covers(x.type) for x in parts)), None)
                 types = (board.type if board else x.type for x in parts)
+            elif own := next((b for b in self.game.boards if expr.name.startswith(f"{b.name}.")), None):
+                types = (x.type if x.type.name or not own.type.covers(x.type) else own.type for x in parts)
             name = expr.name if isinstance(expr, c.Lookup) else c.DISTANCE
             return Fact(name, tuple(zip(types, self.all(parts, scope)[0], strict=True)), expr.type, value)
         return None
@@ -130,7 +132,10 @@ class Evaluator:
                         return value, why
                     whys.append(why)
                 turning = [why for why in whys if any(fact.name in self.kept for fact in why)]
-                return value, joined(turning if turning and len(joined(whys)) > _FEW else whys)
+                if not turning or len(joined(whys)) <= _FEW:
+                    return value, joined(whys)
+                summed = (why[-1:] for why in whys if why and self.book.is_worded_call(why[-1].name))
+                return value, joined([*turning, *summed])
             case c.Cases():
                 why, result = (), expr.results[-1]
                 for condition, its_result in zip(expr.conditions, expr.results, strict=False):

@@ -1,5 +1,6 @@
 """Why a check is settled or is not, and the findings that no single position shows."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -136,7 +137,10 @@ def softlock(world: World, mark: Check, trace: Trace, reason: str, notes: Sequen
         goal, message = "end", "Not after this line: no seat can win, and no draw can come about."
     needs = narration.named_settings(game, trace.settings)  # the proof may rest on any of them
     situation = {change.name: change.after for change in last.changes if change.name not in clocks}
-    options = {x.name: needs[x.name] for x in game.parameter_cells if x.variable.role == "option"}
+    named = set(re.findall(r"\w+", reason))  # a reading that the proof names decides the matter
+    options = {
+        x.name: needs[x.name] for x in game.parameter_cells if x.variable.role == "option" or x.name in named
+    }
     move = book.move(trace.turns[-1].move) or book.rule(last.action)
     account = Account(
         question=f"Can the game still {goal} after this move: {move}?",

@@ -197,7 +197,7 @@ def effects(book: Phrasebook, before: Position, after: Position, only_cards: boo
     gained: dict[str, list[str]] = {}
     for cell, old, new in zip(book.game.cells, before, after, strict=True):
         name = cell.variable.name
-        if old == new:
+        if old == new or book.kind(name) == "flow":
             continue
         if book.kind(name) not in PLACES:
             yield from filter(None, [] if only_cards else [book.cell(cell, new)])
