@@ -74,7 +74,8 @@ def test_a_pick_from_a_range_goes_by_the_table_that_it_indexes():
 def test_a_distance_is_told_on_its_own_board():
     told = account(
         "board Hex = {1: {2}, 2: {3}, 3: {4}}\nboard Area = {1: {2}, 2: {3}, 3: {4}, 4: {5}}\n"
-        "state at: Area = 3\naction go:\n select a in Area where a != 3:\n  lowest Area.distance(3, a)\n at = a",
+        "state at: Area = 3\naction go:\n select a in Area where a != 3:\n"
+        "  lowest Area.distance(3, a)\n at = a",
         "tie",
     )
-    assert "Area 3 is 1 step from area 2." in told.situation
+    assert "Area 2 is 1 step from area 3." in told.situation

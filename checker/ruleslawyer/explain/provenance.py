@@ -213,10 +213,8 @@ class Evaluator:
         """The parts of an `and`, or of a `def` that is one, up to the first that fails."""
         if isinstance(expr, c.Call) and not expr.routine.body and expr.routine.result:
             arguments = [self.value(x, scope) for x in expr.arguments]
-            expr, scope = (
-                expr.routine.result,
-                Scope(dict(zip(expr.routine.parameters, arguments, strict=True))),
-            )
+            scope = Scope(dict(zip(expr.routine.parameters, arguments, strict=True)))
+            expr = expr.routine.result
         for part in expr.operands if isinstance(expr, c.Logic) and expr.operator == "and" else [expr]:
             yield (traced := self.value(part, scope))
             if not traced[0]:
