@@ -171,7 +171,9 @@ class Pieces:
             taken = seated(self.bench.world(settings))
             off |= {(game.seats.type, seat) for seat in game.seats.type.members if seat not in taken}
         # Types of numbers are equal if their members are, so the name must match too.
-        names = {(type_.name, x): self.book.value(type_, x) for type_, x in off if type_.name}
+        names: dict[tuple[str, Value], str] = {
+            (type_.name, x): self.book.value(type_, x) for type_, x in off if type_.name
+        }
         return {
             n: names[type_.name, x]
             for n, cell in enumerate(game.cells)

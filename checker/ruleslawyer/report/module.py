@@ -36,8 +36,9 @@ class PageProgram(Program):
         super().__init__(game, [x for x in (winner, *(action.owner for action in game.actions)) if x])
         assert isinstance(self._writer, _Writer)
         self.decisions = list(self._writer.decisions)
-        _require_exact([x.type for x in (*game.states, *game.parameters, *(d.local for d in self.decisions))])
-        _require_exact([x.type for action in game.actions for x in action.routine.parameters])
+        parameters = [x for action in game.actions for x in action.routine.parameters]
+        _require_exact([x.type for x in (*game.states, *game.parameters)])
+        _require_exact([x.type for x in (*parameters, *(node.local for node in self.decisions))])
 
     def _moving(self) -> None:
         super()._moving()

@@ -99,7 +99,7 @@ def facets(entry: Entry) -> dict[str, list[str]]:
 def filters(report: Report) -> dict[str, list[str]]:
     each = [facets(entry) for entry in (*report.entries, *(report.amended.new if report.amended else ()))]
     found = {name: {x for one in each for x in one[name]} for name in ("card", "kind", "severity")}
-    graded = [severity for severity in ("high", "medium", "low") if severity in found["severity"]]
+    graded: list[str] = [severity for severity in ("high", "medium", "low") if severity in found["severity"]]
     return {"card": sorted(found["card"]), "kind": sorted(found["kind"]), "severity": graded}
 
 

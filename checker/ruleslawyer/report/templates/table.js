@@ -75,6 +75,7 @@ class Table {
     const position = this.position(this.from);
     const setup = { moves: [{ number: -1, text: "set the game up" }], faults: [] };
     const seen = this.line.isPlay && !this.from ? setup : this.machine.look(position, this.line.settings);
+    this.history = []; // the button may have been pressed again while the game loaded
     this.push({ ...seen, position, before: position, log: [] });
   }
 
