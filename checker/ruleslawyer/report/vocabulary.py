@@ -65,14 +65,14 @@ class Vocabulary:
             return book.cell(cell, value)
 
         pattern: Pattern = []
-        if len(type_.members[:5]) > 4:
+        if len(type_.members[:5]) > 4 and book.kind(name) != "flow":  # each step has words of its own
             pattern = _pattern(told, lambda x: book.value(type_, x), type_.members[-1], type_.members[-2])
         if pattern or type_.size > _MOST_LISTED:
             special = [x for x in (None, 0, 1) if type_.holds(x)]
         else:
             special = list(type_.values)
         news = "all"
-        if book.kind(name) in PLACES:
+        if book.kind(name) in PLACES and not book.is_single(Fact.of(cell, None)):
             news = "none" if "." in name or book.kind(name) == "deck" else "gains"
         return {
             "type": self.type(type_),
@@ -92,6 +92,7 @@ class Vocabulary:
 
     def decision(self, node: c.Decision) -> Data:
         book, own = self.book, self.book.pick(node)
+        type_ = book.type_of(node) if isinstance(node, c.Select) else node.local.type
         rules = book.game.sites[node.site].rules
         where = f", in {book.rule(rules[0])}" if rules else ""
         verb = (
@@ -101,11 +102,11 @@ class Vocabulary:
         if text:
             question = sentence(text.replace("{}", "what"), "?")
         elif isinstance(node, c.Select):
-            noun = book.sort(node.local.type, "")
+            noun = book.sort(type_, "")
             question = (
                 f"Which {noun}{where}?" if noun else f"“{sentence(spaced(node.local.name), '')}”{where}?"
             )
         else:
             question = f"What is {'rolled' if isinstance(node, c.Roll) else 'drawn'}{where}?"
         before, _, after = (text if "{}" in text else f"{verb} {{}}").partition("{}")
-        return {"question": question, "pattern": [before, 0, after], "type": self.type(node.local.type)}
+        return {"question": question, "pattern": [before, 0, after], "type": self.type(type_)}
