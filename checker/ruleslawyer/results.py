@@ -205,6 +205,7 @@ class Answer:
     expected: str | None = None
     failed: bool = False  # a saved question met a fault of its own, which `reason` gives
     bounds: tuple[Bounds, ...] = ()
+    cycle: tuple[int, ...] = ()  # the places, among the line's steps, of the moves that can be repeated
 
     @property
     def settled(self) -> bool:

@@ -27,7 +27,7 @@ ask lucky: possible owned[bow] after:
 
 
 def play(run, *typed, game=GAME, flags=()):
-    done = run("play", game, "--dice", "set", *flags, typed=typed)
+    done = run("play", game, "--dice", "set", "--details", *flags, typed=typed)
     assert done.status == 0
     return done.out
 
@@ -146,7 +146,7 @@ def test_the_line_of_an_answer_replays_step_for_step(run, write, asked):
 def test_a_line_must_still_show_what_was_asked(run, write):
     run("ask", write(SHOP), "possible owned[axe] and gold == 0", "--set", "price=2", "--save", "l.json")
     done = run("play", "game.rules", "--replay", "l.json", "--set", "price=1")
-    assert done.status == 1 and "is false; it was true" in done.err and "`price` is 1 here" in done.out
+    assert done.status == 1 and "is false; it was true" in done.err and "The price is 1 here" in done.out
 
 
 def test_a_start_that_is_now_ruled_out(run, write, edit):
@@ -187,3 +187,34 @@ def test_a_damaged_line_is_refused(run, write, win, change, status, complaint):
     write(json.dumps(json.loads(Path(win).read_text()) | change), win)
     done = run("play", GAME, "--replay", win)
     assert done.status == status and complaint in done.err
+
+
+def test_play_speaks_the_games_words_and_lists_what_can_be_typed(run):
+    out = run("play", GAME, "--dice", "set", typed=["2", "6", "show"]).out
+    assert "[2] climb(bo)" in out and "1. Climb (Bo), rolling 6. The stamina of Bo is 2." in out
+    assert "stamina[" not in out
+
+
+def test_a_fault_in_a_move_gets_its_full_account(run, write):
+    out = run("play", write("state x: 0..1 = 1\naction up: x += 1\n"), typed=["up"]).out
+    assert "goes past 1?" in out
+
+
+def test_show_leaves_out_absent_cards_and_flows_that_are_not_under_way(run, write):
+    game = write("""
+enum Card = ace, king
+deck stock: Card = 1
+hand held: Card
+start game
+flow game:
+    step first
+    do turn(2)
+flow turn(p: 1..2):
+    step take:
+        draw d from stock to held
+    step rest
+""")
+    out = play(run, "show", "1", game=game)
+    assert "game = first" in out and "turn.p =" not in out
+    out = run("play", game, "--dice", "set", typed=["1", "1", "king", "show held"]).out
+    assert "The hand has gained King." in out and "The hand holds King." in out and "Ace" not in out

@@ -1,6 +1,7 @@
 """The competitive card game among the examples, through each command that knows seats."""
 
 import json
+import re
 from pathlib import Path
 
 REGATTA = str(Path(__file__).parents[2] / "examples" / "regatta" / "regatta.rules")
@@ -25,7 +26,8 @@ def test_a_seat_in_play_sees_its_own_hand_alone(run):
     out = run(
         "play", REGATTA, "--apply", "all", "--seat", "2", "--seed", "1", typed=["show held", "line"]
     ).out
-    assert "held[2, " in out and "held[1, " not in out and "by seat 1" in out
+    assert "The hand of player 2 holds" in out and "The hand of player 2 has gained" in out
+    assert not re.search(r"hand of player 1 (holds|has gained|has lost)", " ".join(out.split()))
 
 
 def test_the_program_plays_a_forced_win(run, write):
@@ -36,4 +38,4 @@ def test_the_program_plays_a_forced_win(run, write):
     )
     for reply in "123":
         out = run("play", pebbles, "--strategy", "guaranteed wins(1) for 1", typed=[reply]).out
-        assert "1. take(2) by seat 1" in out and f"3. take({4 - int(reply)}) by seat 1" in out
+        assert "1. Seat 1: take (2)." in out and f"3. Seat 1: take ({4 - int(reply)})." in out

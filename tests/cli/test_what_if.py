@@ -104,7 +104,7 @@ event spin:
         x = r
 """
     assert "Which comes first" in asked("true", "dusk", game=game)["spread"]["faults"][0]
-    assert "2 and 3 tied" in asked("true", "pick", game=game)["spread"]["outcomes"][0]["faults"][0]
+    assert "2 and 3 both qualify" in asked("true", "pick", game=game)["spread"]["outcomes"][0]["faults"][0]
     assert "never stop" in asked("true", "spin", game=game)["spread"]["faults"][0]
 
 
@@ -148,3 +148,37 @@ def test_too_many_ways_get_no_odds_and_exit_3(run, write, monkeypatch):
 def test_bad_input_exits_2(run, write, given, move, complaint):
     done = run("what-if", write(CAVE), "--given", given, "--do", move)
     assert done.status == 2 and complaint in done.err
+
+
+DUEL = """
+type Player = 1..2
+seats p in Player
+state points[Player]: 0..3 = 0
+state spent: 0..6 = 0
+state weather: 0..3 = 0
+state over: bool = false
+action score(p: Player) by p when points[p] < 3 and spent < 6:
+    points[p] += 1
+    spent += 1
+action count by 1 when spent > 2: over = true
+rule most: win for p when over and all(points[p] >= points[q] for q in Player)
+"""
+
+
+def test_a_winner_comes_from_a_position_that_play_reaches_and_that_is_shown(asked, run):
+    answer = asked("points[1] == 1", "count", game=DUEL)
+    assert (answer["basis"], len(answer["line"]["steps"])) == ("played", 4)
+    assert answer["deciding"] == {"points[1]": "1", "points[2]": "2", "spent": "3"}
+    out = run("what-if", "game.rules", "--given", "points[1] == 1", "--do", "count").out
+    assert "points of player 2 is 2." in out and "won by seat 2" in out and "points[" not in out
+
+
+def test_a_situation_that_play_cannot_reach_is_said_to_be_so(asked):
+    assert asked("weather == 2", "count", game=DUEL)["basis"] == "unreachable"
+
+
+def test_without_a_play_the_position_fits_what_is_proved(run, write):
+    game = write(DUEL + "hint always spent == points[1] + points[2]\n")
+    flags = "--given", "points[1] == 3 and spent == 5", "--do", "count", "--engine", "exhaustive", "--json"
+    answer = run("what-if", game, *flags).json
+    assert (answer["basis"], answer["deciding"]["points[2]"]) == ("invariants", "2")

@@ -71,6 +71,9 @@ def _rounds(question: Question, effort: Effort, seed: int) -> Iterator[tuple[str
         yield "playing every reply", work / 4, [partial(_for_seat, 0, engines, work, effort.backend)]
         return
     is_first = not others or question.kind in _ONLY_EXHAUSTIVE
+    if question.kind == "terminates" and is_exact and others and not question.game.is_heavy:
+        yield exactly(scale * _GLANCE)  # a circle is often found long before every line is played
+        yield at_full_size(_GLANCE, 1)
     if is_exact:
         yield exactly(scale * (_EVERYTHING if is_first else _GLANCE))
     if others:
@@ -214,6 +217,8 @@ def _with_line(bench: Bench, question: Question, cases: list[Case], confirm: boo
             return bool(value(position) == wanted)
 
         line = shrink.shrunk(bench, line, serves) if confirm else line
+    ends = [frame.after for frame in replay(world, line)] if question.kind == "terminates" else []
+    cycle = tuple(range(ends.index(ends[-1]) + 1, len(ends))) if ends else ()
     if confirm:
         from ruleslawyer.prove.confirmation import confirms
 
@@ -223,7 +228,7 @@ def _with_line(bench: Bench, question: Question, cases: list[Case], confirm: boo
             notes += ("A second, independent method has confirmed the line step by step.",)
     return [
         *cases[:place],
-        replace(case, told=narration.narrated(world, line), notes=notes),
+        replace(case, told=narration.narrated(world, line), notes=notes, cycle=cycle),
         *cases[place + 1 :],
     ]
 
@@ -261,4 +266,5 @@ def _answer(bench: Bench, question: Question, cases: Sequence[Case], notes: Sequ
         name=question.name,
         expected=question.expect,
         bounds=bounds(bench.setups, cases),
+        cycle=shown.cycle,
     )

@@ -23,6 +23,7 @@ class Case:
     attempts: tuple[results.Attempt, ...] = ()
     estimate: results.Estimate | None = None
     bounds: tuple[str, str] | None = None  # of a seat's chance that is not settled
+    cycle: tuple[int, ...] = ()  # the turns of `line` that lead back to where they began
     reached: tuple[int, ...] = ()  # of an open extreme: higher for a better line, then a tighter bound
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from ruleslawyer.analysis.cases import Case
 from ruleslawyer.analysis.surveys import Surveyor
@@ -167,9 +168,24 @@ class _Answers:
             return [self._case("yes")]
         ending = forcing(graph, [node for node in nodes if not graph.successors[node]], players_help=False)
         endless = [node for node in nodes if node not in ending]
-        # The position nearest to the circle shows it best.
-        node = next(filter(self.survey.is_position, reaching(graph, endless or cycle)), None)
         if endless:
-            return [self._case("no", "After this line, play can go on for ever.", node)]
+            return [self._circling("no", "After this line, play can go on for ever.", endless)]
         reason = "Play can go round in circles after this line, but only while the dice keep it there."
-        return [self._case("almost surely", reason, node)]
+        return [self._circling("almost surely", reason, nodes)]
+
+    def _circling(self, answer: str, reason: str, among: Sequence[int]) -> Case:
+        """With a line that goes once round a circle among these nodes, unless that lies within one move."""
+        survey, graph = self.survey, self.survey.graph()
+        circles = [part for part in components(graph.successors, among) if is_cycle(graph.successors, part)]
+        firsts = {min(own): part for part in circles if (own := list(filter(survey.is_position, part)))}
+        if not firsts:  # the position nearest to the circle shows it best
+            return self._case(
+                answer, reason, next(filter(survey.is_position, reaching(graph, circles[0])), None)
+            )
+        members = set(firsts[min(firsts)])
+        first, toward = min(firsts), reaching(graph, [min(firsts)], members)
+        way = [first, next(node for node in toward if node in graph.successors[first])]
+        while way[-1] != first:
+            way.append(toward[way[-1]])
+        turns = (survey.turn(*pair) for pair in pairwise(filter(survey.is_position, way)))
+        return Case({}, answer, reason, survey.trace(first).then(*turns))

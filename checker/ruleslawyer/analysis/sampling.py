@@ -1,6 +1,7 @@
 """Answers from sampled plays: an estimate of a chance, and a play that goes in circles."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from math import sqrt
@@ -12,7 +13,7 @@ from ruleslawyer.budget import Budget, OverBudget
 from ruleslawyer.execute.python.deciders import Script
 from ruleslawyer.execute.python.replay import end_of
 from ruleslawyer.execute.python.world import World
-from ruleslawyer.execute.trace import SETUP, Trail, Turn
+from ruleslawyer.execute.trace import SETUP, Move, Trail, Turn
 from ruleslawyer.explain.narration import named_settings
 from ruleslawyer.ir.layout import Unsupported
 from ruleslawyer.model import code as c
@@ -91,8 +92,22 @@ def endless_line(bench: Bench, unsettled: Case, rng: Random, effort: float) -> I
             yield replace(case or unsettled, cube=cube)
 
 
+class _Habits:
+    """Players with a taste for some actions and a favourite way to take each. They soon repeat themselves."""
+
+    def __init__(self, rng: Random) -> None:
+        self._rng = rng
+        self._taste: dict[int | Move, float] = defaultdict(rng.random)
+
+    def pick(self, moves: Sequence[Move]) -> Move:
+        actions = sorted({action for action, _ in moves})
+        [action] = self._rng.choices(actions, [self._taste[action] for action in actions])
+        return max((move for move in moves if move[0] == action), key=self._taste.__getitem__)
+
+
 def _circle(world: World, start: Position, rng: Random, budget: Budget) -> Trail | None:
     trail, move, since_roll = Trail(start), SETUP, set[Position]()
+    habits = _Habits(rng) if rng.random() < 0.5 else None
     for _ in range(LONGEST_PLAY):
         budget.spend(3)
         script = Script((), rng)
@@ -106,5 +121,5 @@ def _circle(world: World, start: Position, rng: Random, budget: Budget) -> Trail
         since_roll.add(after)
         if not (moves := world.look(after)[1]):
             return None
-        move = rng.choice(moves)
+        move = habits.pick(moves) if habits else rng.choice(moves)
     return None

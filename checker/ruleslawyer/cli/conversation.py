@@ -16,13 +16,16 @@ from ruleslawyer.cli.terminal import wrapped
 from ruleslawyer.errors import RulesError, Span, did_you_mean, refusal
 from ruleslawyer.execute.trace import Move
 from ruleslawyer.explain import endings, narration, remarks
-from ruleslawyer.explain.words import facts, numbered, turn
+from ruleslawyer.explain.phrasebook import Phrasebook, sentence, spaced
+from ruleslawyer.explain.words import ending, facts, numbered, turn
+from ruleslawyer.interactive import tableau
 from ruleslawyer.interactive.saved_lines import SavedLine
 from ruleslawyer.interactive.session import Session
 from ruleslawyer.model.spelling import Spellings
-from ruleslawyer.results import Pick
+from ruleslawyer.results import Line, Pick, Step
 
 _MOST_MOVES = 40  # listed unasked
+_MOST_EFFECTS = 30
 _HELP = """\
   NUMBER, MOVE     make a move, such as `2` or `walk(ida, 3)`; `do MOVE` if it is named like a command
   moves [TEXT]     list the open moves, or those with TEXT in them
@@ -42,11 +45,26 @@ def _read(prompt: str) -> str:
         raise refusal(Span("play"), "What was typed is not text in this terminal's encoding.") from None
 
 
+def worded(number: int, step: Step) -> str:
+    told = step.told or sentence(spaced(step.action))
+    more = (
+        f"And {len(step.effects) - _MOST_EFFECTS} more, which `show` tells."
+        if step.effects[_MOST_EFFECTS:]
+        else ""
+    )
+    return " ".join(filter(None, [f"{number}. {told}", *step.effects[:_MOST_EFFECTS], more]))
+
+
 class Conversation:
     """Each command is a method whose name starts with `_on_`."""
 
     def __init__(self, session: Session, options: argparse.Namespace) -> None:
         self.session, self.options = session, options
+        self._worded = numbered if options.details else worded
+
+    @property
+    def _book(self) -> Phrasebook:
+        return Phrasebook(self.session.world.game)  # `load` may bring another edition
 
     def hold(self) -> None:
         if sys.stdin.isatty():
@@ -57,7 +75,10 @@ class Conversation:
         for remark in world.game.remarks:
             show(wrapped(remark))
         if settings := narration.named_settings(world.game, world.settings):
-            show(wrapped(f"With {facts(settings)} (--set picks others)"))
+            told = (
+                f"With {facts(settings)}" if self.options.details else " ".join(self._book.settings(settings))
+            )
+            show(wrapped(f"{told} (--set picks others)"))
         waiting = ["setup"]
         while True:
             try:
@@ -94,14 +115,15 @@ class Conversation:
 
     def _make(self, move: Move) -> bool:
         session, before = self.session, self.session.position
-        step, marks = session.play(move, self._pick)
+        step, marks, last = session.play(move, self._pick)
         if step:
             number = len(session.trail.line(session.world.settings).turns) - 1
-            show(wrapped(numbered(number, step), 0))
+            show(wrapped(self._worded(number, step), 0))
         for label, kind in (("Applied", remarks.APPLIED), ("Overridden", remarks.OVERRIDDEN)):
             if names := session.rules_in(marks, kind):
-                show(wrapped(f"{label}: {', '.join(names)}"))
-        self._faults(session.faults(marks, before))
+                told = names if self.options.details else map(self._book.rule, names)
+                show(wrapped(f"{label}: {', '.join(told)}"))
+        self._faults(session.faults(marks, before, last))
         if not step:
             show("  The move cannot be finished, so it was not made.")
         return step is not None
@@ -116,7 +138,7 @@ class Conversation:
             return None
         listed = ", ".join(values if len(values) <= _MOST_MOVES else [*values[:_MOST_MOVES], "..."])
         rule, otherwise = self.session.world.game.sites[site].rules[0], "rolls" if by_chance else "picks any"
-        prompt = f"  {picks[0].kind} {picks[0].name} in `{rule}` ({listed}; Enter {otherwise}): "
+        prompt = f"  {self._asked(rule, picks[0])} ({listed}; Enter {otherwise}): "
         spelt = Spellings(values)
         while (text := _read(prompt)) not in values:
             if not text:
@@ -128,16 +150,24 @@ class Conversation:
             show("  Type one of these, or `undo` to take the move back.")
         return values.index(text)
 
+    def _asked(self, rule: str, pick: Pick) -> str:
+        if self.options.details:
+            return f"{pick.kind} {pick.name} in `{rule}`"
+        if (own := self._book.phrases.get(f"{rule}.{pick.name}")) and own.text:
+            return sentence(own.text.replace("{}", "what"), "?")
+        about = f" of “{spaced(pick.name)}”" if len(pick.name) > 2 else ""  # a letter tells nothing
+        return f"The {pick.kind}{about} in {self._book.rule(rule)}"
+
     def _position(self) -> None:
         session = self.session
         status, moves, faults = session.look()
         self._faults(faults)
-        day = player = ending = ""
+        day = player = end = ""
         if session.has_begun:
             day = session.hinted("day", session.position)
             player = session.hinted("player", session.position)
-            ending = endings.sentence(session.world, session.position)
-        if heading := ending or turn(day, player):
+            end = endings.sentence(session.world, session.position)
+        if heading := end or turn(day, player):
             show(heading)
         if len(moves) > _MOST_MOVES:
             actions = dict.fromkeys(name.partition("(")[0] for name in moves)
@@ -146,20 +176,39 @@ class Conversation:
             self._on_moves("")
 
     def _on_moves(self, text: str) -> None:
-        listed = [f"  [{n}] {name}" for n, name in enumerate(self.session.look()[1], 1) if text in name]
+        moves = enumerate(self.session.look()[1].items(), 1)
+        listed = [f"  [{n}] {name}{self._gloss(move)}" for n, (name, move) in moves if text in name]
         if listed:
             show("\n".join(listed))
         else:
             show("  No such move is open." if text else "  No move is open.")
 
+    def _gloss(self, move: Move) -> str:
+        """The author's words for a move, beside the name that is typed."""
+        is_phrased = narration.action_name(self.session.world.game, move) in self._book.phrases
+        told = self._book.move(move) if is_phrased and not self.options.details else ""
+        return told and f"  {sentence(told)}"
+
     def _on_show(self, text: str) -> None:
-        game, position = self.session.world.game, self.session.position
-        cells = (
-            n
-            for n, cell in enumerate(game.cells)
-            if (text in cell.name if text else not cell.key or position[n] != cell.type.plainest)
+        book, game, position = self._book, self.session.world.game, self.session.position
+
+        def is_wanted(number: int) -> bool:
+            cell = game.cells[number]
+            if tableau.is_void(book, position, number):
+                return False
+            if text:
+                return text in cell.name
+            if not self.options.details and book.is_plumbing(cell.variable.name):
+                return "." not in cell.name and not cell.key
+            return not cell.key or position[number] != cell.type.plainest
+
+        cells = list(self.session.seen(filter(is_wanted, range(len(game.cells)))))
+        told = (
+            [facts(narration.facts(game, position, cells))]
+            if self.options.details
+            else tableau.told(book, position, cells)
         )
-        show(wrapped(facts(narration.facts(game, position, self.session.seen(cells))) or "Nothing to show."))
+        show("\n".join(map(wrapped, filter(None, told))) or "  Nothing to show.")
 
     def _on_dice(self, text: str) -> None:
         if text not in ("set", "roll"):
@@ -171,14 +220,23 @@ class Conversation:
         self._position()
 
     def _on_line(self, _: str) -> None:
-        show("\n".join(terminal.line(self.session.shown_line())))
+        line = self.session.shown_line()
+        if self.options.details:
+            show("\n".join(terminal.line(line)))
+            return
+        told = [" ".join(self._book.facts(line.chosen)), *map(worded, range(len(line.steps)), line.steps)]
+        told += [] if line.winners is None else [ending("won", line.winners)]
+        show("\n".join(map(wrapped, filter(None, told))))
 
     def _on_ask(self, text: str) -> None:
         self._require_begun()
         answer = ask(self.session.from_here(text), effort_of(self.options, time.monotonic()))
         if told := answer.line:  # its first step only lays this position out
             answer = replace(answer, line=replace(told, settings={}, steps=told.steps[1:]))
-        show(f"From here, {terminal.answer(answer)}")
+        if self.options.details:
+            show(f"From here, {terminal.answer(answer)}")
+            return
+        show(f"From here, {terminal.answer(answer, self._book.spoken, _numbered_line)}")
 
     def _on_save(self, text: str) -> None:
         self._require_begun()
@@ -200,6 +258,10 @@ class Conversation:
     def _require_begun(self) -> None:
         if not self.session.has_begun:
             raise refusal(Span("play"), "The game is not set up.", "Type `setup`.")
+
+
+def _numbered_line(line: Line) -> Iterable[str]:
+    return (wrapped(worded(number, step), 4) for number, step in enumerate(line.steps, 1))
 
 
 def _place_among(moves: Iterable[str], text: str) -> int | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ruleslawyer.cli.console import show, show_json, tell
-from ruleslawyer.cli.options import Commands, add_effort, add_json, add_target, rules_of
+from ruleslawyer.cli.options import Commands, add_details, add_effort, add_json, add_target, rules_of
 from ruleslawyer.cli.terminal import section
 from ruleslawyer.cli.text import read_source
 from ruleslawyer.errors import Span, refusal
@@ -18,8 +18,8 @@ from ruleslawyer.rulebook.text import Rulebook, cited_pages, written
 from ruleslawyer.storage import files
 
 _EXCERPT = 96
-_WITH_REPAIRS = ("effort", "timeout", "engine", "workers")
 _WITHOUT_REPAIRS = ("write_marks", "write_moves", "write_outside", "renew_marks")
+_WITH_REPAIRS = ("details", "effort", "timeout", "engine", "workers")
 
 
 def add_parser(commands: Commands) -> None:
@@ -42,6 +42,7 @@ def add_parser(commands: Commands) -> None:
     parser.add_argument(
         "--write-outside", action="store_true", help="let these write to imports outside the game's folder"
     )
+    add_details(parser)
     add_json(parser)
     add_effort(parser)
     parser.set_defaults(run=run)

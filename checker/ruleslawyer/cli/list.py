@@ -1,21 +1,31 @@
 """`ruleslawyer list`"""
 
 import argparse
+from collections.abc import Iterator
 from typing import Any
 
 from ruleslawyer.api import load
 from ruleslawyer.cli.console import show, show_json, tell
 from ruleslawyer.cli.options import Commands, add_json
+from ruleslawyer.cli.terminal import wrapped
 from ruleslawyer.errors import RulesError
+from ruleslawyer.explain.phrasebook import PLACES
 from ruleslawyer.front.editions import FIRST, built_ins, first_editions
 from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.game import Game
 from ruleslawyer.results import FORMAT
 
+_PARTS = {
+    "actions": ("action",),
+    "events": ("event",),
+    "state": ("state", "clock", *PLACES),
+    "rules": ("rule", "case", "ending", "claim", "reaction", "cancel", "ruling", "flow"),
+}
+
 
 def add_parser(commands: Commands) -> None:
     parser = commands.add_parser(
-        "list", help="list the built-in games, or one game's parameters, questions and errata"
+        "list", help="list the built-in games, or one game's cards, parameters, questions and errata"
     )
     parser.add_argument("target", metavar="TARGET", nargs="?")
     add_json(parser)
@@ -28,6 +38,9 @@ def run(options: argparse.Namespace) -> int:
         show_json({"format": FORMAT, **listing})
         return 0
     for heading, entries in listing.items():
+        if heading == "cards":
+            show("\n".join(_by_card(entries)))
+            continue
         width = max(map(len, entries), default=0)
         show(
             "\n".join(
@@ -63,7 +76,32 @@ def _contents(target: str) -> dict[str, Any]:
         "parameters": parameters,
         "questions": {name: question.text for name, question in rules.saved.items()},
         "errata": {erratum.name: erratum.wording for erratum in rules.game.errata},
+        "cards": _cards(rules.game),
     }
+
+
+def _cards(game: Game) -> dict[str, dict[str, list[str]]]:
+    """What stands under each heading, written as it is typed in a move or a question."""
+    forms = {
+        x.name: f"{x.name}[{', '.join(map(str, x.indices))}]"
+        for x in game.states
+        if x.indices and game.origins.get(x.name) and game.origins[x.name].kind not in PLACES
+    }
+    for routine in (action.routine for action in game.actions if action.routine.parameters):
+        forms[routine.name] = f"{routine.name}({', '.join(local.name for local in routine.parameters)})"
+    cards: dict[str, dict[str, list[str]]] = {}
+    for name, origin in game.origins.items():
+        for part in (part for part, kinds in _PARTS.items() if origin.kind in kinds and name[:1] != "("):
+            card = cards.setdefault(origin.heading.title if origin.heading else "", {x: [] for x in _PARTS})
+            card[part].append(forms.get(name, name))
+    return cards
+
+
+def _by_card(cards: dict[str, dict[str, list[str]]]) -> Iterator[str]:
+    yield "Cards:"
+    for title, parts in cards.items():
+        yield wrapped(title or "Under no heading")
+        yield from (wrapped(f"{part}: {', '.join(names)}", 4) for part, names in parts.items() if names)
 
 
 def _opposed(game: Game) -> dict[str, Any]:

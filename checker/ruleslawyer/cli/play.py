@@ -5,12 +5,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from ruleslawyer.api import Rules
-from ruleslawyer.cli import terminal
+from ruleslawyer.cli import summary, terminal
 from ruleslawyer.cli.console import flush, show, show_json, tell
-from ruleslawyer.cli.conversation import Conversation
+from ruleslawyer.cli.conversation import Conversation, worded
 from ruleslawyer.cli.options import (
     TOO_LATE,
     Commands,
+    add_details,
     add_effort,
     add_json,
     add_target,
@@ -22,7 +23,8 @@ from ruleslawyer.cli.terminal import wrapped
 from ruleslawyer.errors import Span, refusal
 from ruleslawyer.execute.python.replay import end_of
 from ruleslawyer.explain import endings, narration
-from ruleslawyer.explain.words import facts
+from ruleslawyer.explain.phrasebook import Phrasebook, sentences
+from ruleslawyer.explain.words import facts, numbered
 from ruleslawyer.interactive.saved_lines import NO_SEARCH, Replay, SavedLine, edition_for, replay
 from ruleslawyer.interactive.session import Session
 from ruleslawyer.results import FORMAT
@@ -50,6 +52,7 @@ def add_parser(commands: Commands) -> None:
         metavar="QUESTION",
         help="have the program play for a `guaranteed` or `chance` of a seat",
     )
+    add_details(parser)
     add_json(parser)
     add_effort(parser)
     parser.set_defaults(run=run)
@@ -80,9 +83,8 @@ def _against(options: argparse.Namespace, effort: Effort) -> None:
 
     def seated() -> Sitting:
         sides = options.seat, options.strategy
-        return Sitting(
-            rules_of(options), options.given, options.seed, *sides, effort, lambda x: show(wrapped(x))
-        )
+        telling = lambda x: show(wrapped(x)), numbered if options.details else worded
+        return Sitting(rules_of(options), options.given, options.seed, *sides, effort, *telling)
 
     Against(prepared(seated, effort), options).hold()
 
@@ -115,9 +117,14 @@ def _replay(options: argparse.Namespace) -> int:
         show_json({"format": FORMAT, **about, "line": asdict(told), "notes": notes, **basis})
     else:
         lines = [f"{game.title} (errata: {', '.join(errata)})" if errata else game.title]
+        book, unended = Phrasebook(game), replace(told, winners=None)
         if told.settings:
-            lines.append(wrapped(f"With {facts(told.settings)}:"))
-        lines += [*terminal.line(replace(told, winners=None)), *map(wrapped, notes), ""]
+            settings = (
+                f"With {facts(told.settings)}:" if options.details else " ".join(book.settings(told.settings))
+            )
+            lines.append(wrapped(settings))
+        lines += terminal.line(unended) if options.details else summary.story(unended)
+        lines += [*map(wrapped, notes if options.details else sentences(map(book.spoken, notes))), ""]
         lines += terminal.basis(narration.assumptions(game), narration.omissions(game))
         if not played.misfit:
             ending = endings.sentence(played.world, end_of(played.world, played.line) or ())

@@ -8,6 +8,7 @@ from ruleslawyer.cli.console import show, show_json
 from ruleslawyer.cli.options import (
     TOO_LATE,
     Commands,
+    add_details,
     add_effort,
     add_json,
     add_target,
@@ -17,6 +18,7 @@ from ruleslawyer.cli.options import (
 )
 from ruleslawyer.cli.terminal import section, wrapped
 from ruleslawyer.errors import Span, refusal
+from ruleslawyer.explain.phrasebook import Phrasebook
 from ruleslawyer.results import FORMAT
 from ruleslawyer.simulation import charts, plan
 from ruleslawyer.simulation.figures import Simulation
@@ -29,6 +31,7 @@ def add_parser(commands: Commands) -> None:
     parser = commands.add_parser("simulate", help="play many games, and count wins, lengths and faults")
     add_target(parser)
     add_players(parser)
+    add_details(parser)
     add_json(parser)
     add_effort(parser)
     parser.set_defaults(run=run)
@@ -75,17 +78,17 @@ def run(options: argparse.Namespace) -> int:
     if options.json:
         show_json(done.to_json())
     else:
-        show("\n".join(_lines(done)).rstrip())
+        show("\n".join(_lines(done, None if options.details else Phrasebook(wanted.game))).rstrip())
     return done.exit_status
 
 
-def _lines(done: Simulation) -> Iterator[str]:
+def _lines(done: Simulation, book: Phrasebook | None) -> Iterator[str]:
     yield done.title
-    yield from (wrapped(sentence, 0) for sentence in charts.conditions(done))
+    yield from (wrapped(sentence, 0) for sentence in charts.conditions(done, book))
     yield ""
-    for chart in charts.charts(done):
+    for chart in charts.charts(done, book):
         yield from section(chart.title, _chart(chart))
-    yield from section("Notes", map(wrapped, done.notes))
+    yield from section("Notes", (wrapped(book.spoken(x) if book else x) for x in done.notes))
     yield from section("Rests on", map(wrapped, done.assumptions))
     yield from section("Left out of the transcription", map(wrapped, done.omitted))
 

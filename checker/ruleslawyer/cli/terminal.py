@@ -159,6 +159,16 @@ def _line_with_settings(told: Line) -> Iterator[str]:
     yield from line(told)
 
 
+def _cycle(told: Line, cycle: Sequence[int], is_named: bool) -> Iterator[str]:
+    if cycle:
+        last = "move comes" if len(cycle) == 1 else f"{len(cycle)} moves come"
+        yield f"  The last {last} back to the same position, and can be repeated:"
+    # A line that is asked for in play has lost its first step, so they are counted from the end.
+    for place in range(len(told.steps) - len(cycle), len(told.steps)):
+        step, number = told.steps[place], place if is_play(told) else place + 1
+        yield wrapped(numbered(number, step) if is_named else step.told or "Play goes on.", 4)
+
+
 def answer(
     given: Answer,
     said: Callable[[str], str] = str,
@@ -180,6 +190,7 @@ def answer(
         lines.append(wrapped(f"Sampled, as a lower bound on best play: {sampled(guess)}. {guess.policy}"))
     if given.line:
         lines += tell(given.line)
+        lines += _cycle(given.line, given.cycle, is_named=tell is _line_with_settings)
     for attempt in given.attempts:
         day = f" on day {attempt.day}" if attempt.day else ""
         lines.append(

@@ -40,7 +40,7 @@ class Moment:
     candidates: dict[Value, Why] = field(default_factory=dict)  # of a pick, what each was judged by
 
 
-class _Over(Exception):
+class Over(Exception):
     """The move has ended, or its decisions have run out."""
 
 
@@ -53,8 +53,8 @@ def moments(
     move: Move | None = None,
 ) -> list[Moment]:
     """Where the check is at stake: in the `last` turn, in the `when` of a `move`, or at the position."""
-    tracer = _Tracer(book, settings, position, check, last.decisions if last else ())
-    with suppress(_Over, OverBudget):
+    tracer = Tracer(book, settings, position, check, last.decisions if last else ())
+    with suppress(Over, OverBudget):
         if last:
             tracer.play(last)
         elif move:
@@ -65,7 +65,7 @@ def moments(
     return tracer.found
 
 
-class _Tracer(Evaluator):
+class Tracer(Evaluator):
     def __init__(
         self, book: Phrasebook, settings: Settings, position: Position, check: Check, script: Sequence[Value]
     ) -> None:
@@ -91,11 +91,11 @@ class _Tracer(Evaluator):
         game, check = self.game, self.check
         for claim in game.claims:
             if self._concerns(claim.site, claim.condition):
-                with suppress(_Over):
+                with suppress(Over):
                     holds, why = self.at(claim.site, claim.condition, Scope())
                     if not holds and check == Check("violation", claim.site):
                         self.note(claim, claim.site, why)
-        with suppress(_Over):
+        with suppress(Over):
             self.result(game.endings, Scope())
         closed = [why for action in game.actions for why in self._guards(action)]
         if check.kind == "stuck":
@@ -110,7 +110,7 @@ class _Tracer(Evaluator):
         if self.check.kind == "stuck" or self._concerns(action.site, action.guard):
             for arguments in product(*(local.type.values for local in action.routine.parameters)):
                 self.event = action.routine, arguments
-                with suppress(_Over):
+                with suppress(Over):
                     yield self.at(action.site, action.guard, _scope(action.routine, arguments))[1]
         self.event = None
 
@@ -151,7 +151,7 @@ class _Tracer(Evaluator):
     def stop(self, node: c.Node, site: int, why: Why, **more: Any) -> NoReturn:
         if site == self.check.site and self.check.kind in ("gap", "range", "contradiction"):
             self.note(node, site, why, **more)
-        raise _Over
+        raise Over
 
     @contextmanager
     def under(self, why: Why) -> Iterator[None]:
@@ -191,7 +191,7 @@ class _Tracer(Evaluator):
             case c.Do():
                 self._do(node, scope)
             case c.End():
-                raise _Over
+                raise Over
             case c.Note():
                 if node.check == self.check:
                     self.note(node, node.site, ())
@@ -218,7 +218,7 @@ class _Tracer(Evaluator):
 
     def _decision(self, options: Container[Value]) -> Value:
         if self.decided >= len(self.script) or self.script[self.decided] not in options:
-            raise _Over
+            raise Over
         self.decided += 1
         return self.script[self.decided - 1]
 
@@ -242,7 +242,7 @@ class _Tracer(Evaluator):
             if is_watched and not round_:
                 self.note(node, node.site, why)
             if is_watched and round_ > _ROUNDS:
-                raise _Over
+                raise Over
             with self.under(joined([why, self.control])):
                 self.block(node.body, scope)
 
@@ -319,7 +319,7 @@ class _Tracer(Evaluator):
             unpicked = self.at(node.site, node.by_players, scope)[1]
             summed = tuple(x for x in unpicked if self.book.is_worded_call(x.name))[-2:]
             self.note(node, node.site, joined([because, summed, *list(left.values())[:4]]), value=tuple(left))
-            raise _Over
+            raise Over
         scope.locals[node.local] = (taken := self._decision(left)), ()
         if any(fact.name in self.kept for fact in self.control):
             self.note(node, node.site, left[taken], value=taken)

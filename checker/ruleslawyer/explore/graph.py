@@ -56,7 +56,7 @@ def _edges_into(graph: Graph) -> tuple[Sequence[int], Sequence[int], Sequence[in
     return first, sources, following
 
 
-def reaching(graph: Graph, targets: Iterable[int]) -> dict[int, int]:
+def reaching(graph: Graph, targets: Iterable[int], within: Set[int] | None = None) -> dict[int, int]:
     """The nodes from which some play reaches a target, each with its next node on a shortest way there."""
     toward = {target: target for target in targets}
     if not toward:
@@ -66,7 +66,7 @@ def reaching(graph: Graph, targets: Iterable[int]) -> dict[int, int]:
     for node in queue:
         edge = first[node]
         while edge:
-            if (earlier := sources[edge]) not in toward:
+            if (earlier := sources[edge]) not in toward and (within is None or earlier in within):
                 toward[earlier] = node
                 queue.append(earlier)
             edge = following[edge]

@@ -7,14 +7,17 @@ from fractions import Fraction
 
 from ruleslawyer.budget import Budget, OverBudget
 from ruleslawyer.execute.python.deciders import Script
+from ruleslawyer.execute.python.replay import Frame
 from ruleslawyer.execute.python.runtime import Marks, State, Stop
 from ruleslawyer.execute.python.unfolding import Kind, Unfolding
 from ruleslawyer.execute.python.winners import owner
 from ruleslawyer.execute.python.world import World
-from ruleslawyer.execute.trace import Decisions, Move
-from ruleslawyer.explain import endings, narration, remarks
+from ruleslawyer.execute.trace import Decisions, Move, Turn
+from ruleslawyer.explain import endings, narration, remarks, stories
+from ruleslawyer.explain.phrasebook import Phrasebook
 from ruleslawyer.explore import odds
 from ruleslawyer.explore.graph import components, is_cycle
+from ruleslawyer.interactive import tableau
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.game import Position
@@ -42,6 +45,8 @@ class Outcome:
     overridden: tuple[str, ...]
     faults: tuple[str, ...]
     winners: tuple[str, ...] | None = None
+    told: str = ""  # the move with its `picks`, in the game's words
+    effects: tuple[str, ...] = ()  # its `changes`, as sentences
 
 
 @dataclass(frozen=True)
@@ -83,7 +88,8 @@ class _MarkedUnfolding(Unfolding):
         super().begin_round(node, state, (rest, frozenset(self.marks)))
 
 
-def spread(world: World, position: Position, move: Move, budget: Budget) -> Spread:
+def spread(world: World, position: Position, move: Move, budget: Budget) -> tuple[Spread, list[Turn]]:
+    """Also gives one way to each outcome."""
     graph, action = _MarkedUnfolding(world, budget), world.game.actions[move[0]]
     guard = world.function(action.guard, action.routine.parameters)
     ways: dict[Hashable, tuple[Decisions, Marks]] = {}
@@ -109,11 +115,12 @@ def spread(world: World, position: Position, move: Move, budget: Budget) -> Spre
     outcomes = tuple(_outcome(world, position, move, *ways[end], chances.get(end)) for end in ranked)
     whole: Marks = dict.fromkeys(check for check, _ in graph.loop_faults() if check.kind == "loop")
     whole |= _order_faults(world, position, move, [ways[end][0] for end in ranked[:_ORDER_TRIALS]])
+    turns = [Turn(move, ways[end][0]) for end in ranked]
     faults, seat = (
-        remarks.faults(world, whole, position),
+        remarks.faults(world, whole, position, last=turns[0] if turns else Turn(move)),
         endings.label(world.game, owner(world, position, move)),
     )
-    return Spread(outcomes, Kind.CHOICE in graph.kinds, complete, faults, seat)
+    return Spread(outcomes, Kind.CHOICE in graph.kinds, complete, faults, seat), turns
 
 
 def _chances(graph: Unfolding, root: int) -> dict[object, Fraction]:
@@ -136,7 +143,8 @@ def _outcome(
         if game.actions[move[0]].site != ASKED_SITE:
             world.check_claims(after)
         status, winners = endings.standing(world, after)
-    marks = marks | world.marks
+    marks, book, turn = marks | world.marks, Phrasebook(game), Turn(move, decisions)
+    frame = Frame(turn, script.taken, before, after or before)
     return Outcome(
         chance=None if chance is None else narration.fraction(chance),
         status=status,
@@ -144,8 +152,10 @@ def _outcome(
         changes=narration.changes(game, before, after or before),
         applied=remarks.rules(game, marks, remarks.APPLIED),
         overridden=remarks.rules(game, marks, remarks.OVERRIDDEN),
-        faults=remarks.faults(world, marks, before, after),
+        faults=remarks.faults(world, marks, before, after, turn),
         winners=winners,
+        told=stories.told(book, [stories.Beat(frame)]),
+        effects=tableau.changes(book, before, frame.after),
     )
 
 

@@ -9,7 +9,7 @@ from ruleslawyer.budget import Budget
 from ruleslawyer.execute.python.deciders import Dice
 from ruleslawyer.execute.python.runtime import Stop
 from ruleslawyer.execute.python.world import World
-from ruleslawyer.execute.trace import SETUP
+from ruleslawyer.execute.trace import SETUP, Trace
 from ruleslawyer.interactive.settings import settings_like
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position, Settings
@@ -27,12 +27,18 @@ class NotFound(Exception):
 
 @dataclass(frozen=True)
 class Match:
-    """`usual` is the position after one set-up under the same settings."""
+    """`usual` is the position after one set-up under the same settings.
+
+    `basis` is `played` with a `line` that gets there, `invariants` if it fits all that is proved of play,
+    `unreachable` if no position does, and otherwise `claims`.
+    """
 
     settings: Settings
     position: Position
     usual: Position
     arguments: tuple[Value, ...]
+    basis: str = "claims"
+    line: Trace | None = None
 
 
 def fits(
@@ -47,7 +53,11 @@ def fits(
 
 
 def nearest(
-    bench: Bench, condition: c.Expr, locals_: tuple[c.Local, ...] = (), seed: int = 0
+    bench: Bench,
+    condition: c.Expr,
+    locals_: tuple[c.Local, ...] = (),
+    seed: int = 0,
+    facts: Sequence[t.Term] = (),
 ) -> Match | None:
     """A position, and values for the `locals_` of the condition; none if there is provably none."""
     game, system = bench.game, bench.system()
@@ -59,7 +69,7 @@ def nearest(
         holds = run.value(condition)
         claims = (system.holds(claim.condition) for claim in game.claims)
         not_ended = t.eq(system.cells[0], t.const(c.PLAYING))
-        needed = t.and_(system.allowed, not_ended, run.path, holds, *claims)
+        needed = t.and_(system.allowed, not_ended, run.path, holds, *claims, *facts)
         wishes = [
             t.eq(term, t.const(n)) for term, n in bench.setups.valuation(settings_like(bench, {})).items()
         ]

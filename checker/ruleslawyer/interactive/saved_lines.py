@@ -225,7 +225,8 @@ def _played(world: World, position: Position, step: dict[str, Any], is_first: bo
     script = _Named(step["picks"])
     world.marks.clear()
     if (after := world.play(position, move, script)) is None:
-        raise Misfit(" ".join(["A fault stops it.", *remarks.faults(world, world.marks, position)]))
+        faults = remarks.faults(world, world.marks, position, last=Turn(move, tuple(script.values)))
+        raise Misfit(" ".join(["A fault stops it.", *faults]))
     if spare := step["picks"][len(script.values) :]:
         raise Misfit(f"It no longer has the roll or choice `{spare[0]['name']}`.")
     return Turn(move, tuple(script.values)), after

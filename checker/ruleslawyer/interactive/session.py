@@ -9,13 +9,14 @@ from ruleslawyer.api import Rules, fitting, typed
 from ruleslawyer.bench import Bench
 from ruleslawyer.errors import Span, refusal
 from ruleslawyer.execute.python.deciders import Script, Taken
-from ruleslawyer.execute.python.replay import Frame, trails
+from ruleslawyer.execute.python.replay import Frame, replay, trails
 from ruleslawyer.execute.python.runtime import Marks
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Move, Trail, Turn
 from ruleslawyer.explain import endings, narration, remarks
+from ruleslawyer.explain.phrasebook import Phrasebook
 from ruleslawyer.front.questions import clash, from_position, typed_condition
-from ruleslawyer.interactive import saved_lines
+from ruleslawyer.interactive import saved_lines, tableau
 from ruleslawyer.interactive.settings import settings_like
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position, Question, Settings
@@ -93,17 +94,16 @@ class Session:
         named = {narration.move_name(world.game, move): move for move in moves}
         return status, named, faults
 
-    def play(self, move: Move, picker: Picker) -> tuple[results.Step | None, Marks]:
+    def play(self, move: Move, picker: Picker) -> tuple[results.Step | None, Marks, Turn]:
         """Makes an open move and gives the marks that it left. One that a fault stops is not made."""
         world, before, script = self.world, self.position, self.decider(move, picker)
         world.marks.clear()
         after = world.play(before, move, script)
-        marks = dict(world.marks)
+        marks, turn = dict(world.marks), Turn(move, tuple(script.values))
         if after is None:
-            return None, marks
-        turn = Turn(move, tuple(script.values))
+            return None, marks, turn
         self.trail = Trail(after, turn, self.trail)
-        return self.step(Frame(turn, script.taken, before, after)), marks
+        return self.step(Frame(turn, script.taken, before, after)), marks, turn
 
     def decider(self, move: Move, picker: Picker) -> Asking:
         return Asking(self.rng, picker)
@@ -119,10 +119,13 @@ class Session:
     # What the user is shown. A seat at the table gets less.
 
     def step(self, frame: Frame) -> results.Step:
-        return narration.step(self.world, frame)
+        book = Phrasebook(self.world.game)
+        effects = tableau.changes(book, frame.before, frame.after)
+        return replace(narration.step(self.world, frame, book), effects=effects)
 
     def shown_line(self) -> results.Line:
-        return self.told()
+        frames = replay(self.world, self.trail.line(self.world.settings))
+        return replace(self.told(), steps=tuple(map(self.step, frames)))
 
     def seen(self, cells: Iterable[int]) -> Iterable[int]:
         return cells
@@ -130,8 +133,8 @@ class Session:
     def hinted(self, kind: str, position: Position) -> str:
         return narration.hinted(self.world, kind, position)
 
-    def faults(self, marks: Marks, position: Position) -> tuple[str, ...]:
-        return remarks.faults(self.world, marks, position)
+    def faults(self, marks: Marks, position: Position, last: Turn | None = None) -> tuple[str, ...]:
+        return remarks.faults(self.world, marks, position, last=last)
 
     def rules_in(self, marks: Marks, kind: CheckKind) -> tuple[str, ...]:
         return remarks.rules(self.world.game, marks, kind)

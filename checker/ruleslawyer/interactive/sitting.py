@@ -8,11 +8,12 @@ from ruleslawyer import results
 from ruleslawyer.api import Rules, typed
 from ruleslawyer.errors import Span, refusal
 from ruleslawyer.execute.python.deciders import Taken
-from ruleslawyer.execute.python.replay import Frame, replay
+from ruleslawyer.execute.python.replay import Frame
 from ruleslawyer.execute.python.runtime import Marks, State
 from ruleslawyer.execute.python.winners import owner, seated
 from ruleslawyer.execute.trace import SETUP, Move, Turn
 from ruleslawyer.explain import narration, words
+from ruleslawyer.explain.phrasebook import Phrasebook
 from ruleslawyer.front.questions import clash, labelled
 from ruleslawyer.interactive.opponents import Opponents
 from ruleslawyer.interactive.session import Asking, Picker, Session
@@ -40,9 +41,10 @@ class Sitting(Session):
         strategy: str | None,
         effort: Effort,
         tell: Callable[[str], None],
+        worded: Callable[[int, results.Step], str] = words.numbered,
     ) -> None:
         super().__init__(rules, given, seed)
-        game, self.tell, self._effort = self.world.game, tell, effort
+        game, self.tell, self.worded, self._effort = self.world.game, tell, worded, effort
         if not game.seats:
             flag = Span("--strategy" if seat is None else "--seat")
             raise refusal(flag, "This game has no seats.", "Add `seats p in Player`, or leave the flag out.")
@@ -104,9 +106,9 @@ class Sitting(Session):
         status, moves, faults = super().look()
         return status, {name: x for name, x in moves.items() if self._is_own(self.position, x)}, faults
 
-    def faults(self, marks: Marks, position: Position) -> tuple[str, ...]:
+    def faults(self, marks: Marks, position: Position, last: Turn | None = None) -> tuple[str, ...]:
         """The number alone, where the rest might give a secret away."""
-        told = super().faults(marks, position)
+        told = super().faults(marks, position, last)
         return tuple(f"{fault.partition(':')[0]} was met." for fault in told) if self.is_screened else told
 
     def rules_in(self, marks: Marks, kind: CheckKind) -> tuple[str, ...]:
@@ -146,23 +148,24 @@ class Sitting(Session):
         )
         # The cards that a move has shown are noted in states without a name, which lines leave out.
         noted = ((game.cells[n], after[n]) for n in sorted(cells) if after[n] is not None)
-        shown = tuple(
-            results.Pick("card", cell.type.label(card), "shown")
-            for cell, card in noted
-            if cell.variable.name.startswith("(seen ") and cell.type.optional
-        )
+        cards = [
+            (x.type, card) for x, card in noted if x.variable.name.startswith("(seen ") and x.type.optional
+        ]
+        shown = tuple(results.Pick("card", type_.label(card), "shown") for type_, card in cards)
+        sights = [f"You are shown {words.listed(Phrasebook(game).values(tuple(cards)))}."] if cards else []
         day = whole.day and self.hinted("day", frame.before)
         player = whole.player and self.hinted("player", frame.before)
-        return replace(whole, picks=whole.picks + shown, day=day, player=player)
+        return replace(
+            whole, picks=whole.picks + shown, effects=(*whole.effects, *sights), day=day, player=player
+        )
 
     def shown_line(self) -> results.Line:
-        told, line = self.told(), self.trail.line(self.world.settings)
+        told, line = super().shown_line(), self.trail.line(self.world.settings)
         if not self.is_screened:
             return told
         known = narration.facts(self.world.game, line.start, self.seen(range(len(line.start))))
         chosen = {name: value for name, value in told.chosen.items() if name in known}
-        steps = tuple(map(self.step, replay(self.world, line)))
-        return replace(told, start={}, chosen=chosen, steps=steps, chance="1")
+        return replace(told, start={}, chosen=chosen, story=(), chance="1")
 
     def from_here(self, text: str) -> Question:
         if self.is_screened:
@@ -215,5 +218,5 @@ class _Routing(Asking):
             or so_far.changes
             or not sitting.is_users(owner(sitting.world, sitting.position, self._move))
         ):
-            sitting.tell(f"So far: {words.numbered(len(sitting.trail.line(()).turns), so_far)}")
+            sitting.tell(f"So far: {sitting.worded(len(sitting.trail.line(()).turns), so_far)}")
         return super().pick(node, options, weights)

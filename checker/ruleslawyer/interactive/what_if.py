@@ -1,6 +1,6 @@
 """What one action or event does in a position that fits a condition."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
@@ -14,7 +14,10 @@ from ruleslawyer.execute.python.runtime import Stop
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.explain import endings, narration, remarks
 from ruleslawyer.explain.citations import citation
+from ruleslawyer.explain.phrasebook import Phrasebook, sentence
 from ruleslawyer.front.questions import typed_condition, typed_move
+from ruleslawyer.interactive import deciding, tableau
+from ruleslawyer.interactive.completion import Completion
 from ruleslawyer.interactive.outcomes import Spread, spread
 from ruleslawyer.interactive.positions import Match, NotFound, fits, nearest
 from ruleslawyer.model import build
@@ -22,15 +25,22 @@ from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game, Settings
 from ruleslawyer.model.parts import ASKED_SITE
 from ruleslawyer.model.types import numbers
-from ruleslawyer.results import FORMAT, Citation
+from ruleslawyer.results import FORMAT, Citation, Line
 from ruleslawyer.schedule.effort import Effort
 from ruleslawyer.schedule.queue import Queue, Task
 
 _WORK = 60_000  # runs, for one move under one setting
 _MOST_REREADINGS = 40
-_ONE_POSITION = (
-    "This is one position that fits. Others may go differently; whether play gets here is not checked."
-)
+_MOST_TRACED = 200  # outcomes
+_BASES = {
+    "played": "Play reaches this position. Others that fit may go differently.",
+    "invariants": "No play was found that gets here. This position fits all that was proved of every play, "
+    "and others that fit may go differently.",
+    "unreachable": "It is proved that no play that keeps the claims is in such a position between moves. "
+    "This one fits the claims alone, and others may go differently.",
+    "claims": "This position fits the claims alone. Whether play gets here is not known, "
+    "and others may go differently.",
+}
 
 
 @dataclass(frozen=True)
@@ -43,12 +53,15 @@ class Rereading:
     name: str
     value: str
     spread: Spread | None
+    told: str = ""
 
 
 @dataclass(frozen=True)
 class WhatIf:
     """`position` is what differs from `usual`, the cells after one set-up. `needs` are the options,
-    and the other parameters that the move looked at.
+    and the other parameters that the move looked at. `basis` is that of a `Match`, and `line` the play that
+    gets there. `deciding` are the cells that the result rests on, which `situation` tells in the game's
+    words, as `told` does the move and `premises` the `needs`.
     """
 
     move: str
@@ -65,6 +78,12 @@ class WhatIf:
     omitted: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     settled: bool = False
+    basis: str = ""
+    line: Line | None = None
+    deciding: dict[str, str] = field(default_factory=dict)
+    situation: tuple[str, ...] = ()
+    premises: tuple[str, ...] = ()
+    told: str = ""
 
     def to_json(self) -> dict[str, Any]:
         return {"format": FORMAT, **asdict(self)}
@@ -78,10 +97,13 @@ def _typed(rules: Rules, given: str | None, move: str) -> tuple[Game, c.Expr]:
 
 
 def what_if(rules: Rules, given: str | None, move: str, effort: Effort, seed: int = 0) -> WhatIf:
-    game, condition = _typed(fitting(rules, lambda edition: _typed(edition, given, move)), given, move)
+    rules = fitting(rules, lambda edition: _typed(edition, given, move))
+    game, condition = _typed(rules, given, move)
     answers = [WhatIf(" ".join(move.split()))]
     queue = Queue[WhatIf](partial(Bench, game), effort, answers.append)
-    job = partial(_answers, game, condition, seed)
+    job = partial(
+        _answers, rules.game, game, condition, Effort(engines=effort.engines, scale=effort.scale), seed
+    )
     queue.add(0, Task("looking for the position and its outcomes", 1, lambda: job))
     notes = [stopped] if (stopped := queue.run()) else []
     notes += [f"Part of the work was lost because {failure}." for failure in queue.failures]
@@ -90,46 +112,66 @@ def what_if(rules: Rules, given: str | None, move: str, effort: Effort, seed: in
     return replace(answers[-1], notes=(*game.remarks, *answers[-1].notes, *notes))
 
 
-def _answers(game: Game, condition: c.Expr, seed: int, _: Bench) -> Iterator[WhatIf]:
+def _answers(
+    whole: Game, game: Game, condition: c.Expr, effort: Effort, seed: int, _: Bench
+) -> Iterator[WhatIf]:
     """Each says more than the last. The job has its own game, since the condition refers to that copy."""
-    bench, [action] = Bench(game), game.actions
+    bench, table, [action] = Bench(game), Bench(whole), game.actions
     parameters, wanted = action.routine.parameters, condition
     if action.site != ASKED_SITE:
         status = c.Status(numbers(c.PLAYING, c.STOPPED), game.endings)
         wanted = build.both(condition, build.compare(status, "==", build.number(c.PLAYING)), action.guard)
     with suppress(NotFound):
-        if found := nearest(bench, wanted, parameters, seed):
-            yield from _opened(bench, found, wanted)
-        elif found := nearest(bench, condition, parameters, seed):
-            yield _closed(bench.world(found.settings), found)
-        else:
+        is_open = bool(plain := nearest(bench, wanted, parameters, seed))
+        if not (plain := plain or nearest(bench, condition, parameters, seed)):
             pinned = " with the parameters as set" if game.pins else ""
             message = f"No position fits the condition, the arguments and the claims{pinned}."
             raise refusal(Span("--given"), message, "Loosen the condition.")
 
+        def answers(found: Match) -> Iterator[WhatIf]:
+            line = narration.narrated(table.world(found.settings), found.line) if found.line else None
+            for one in (
+                _opened(bench, found, wanted) if is_open else [_closed(bench.world(found.settings), found)]
+            ):
+                yield replace(one, line=line, notes=(_BASES[found.basis], *one.notes))
 
-def _described(world: World, found: Match, names: list[str]) -> WhatIf:
-    game, move = world.game, (0, found.arguments)
+        completion = Completion(table, wanted if is_open else condition, parameters, plain, seed)
+        if not (found := completion.at_setup()):
+            yield from answers(plain)  # in case the time runs out
+            if (found := completion.best(effort)) is plain:
+                return
+        yield from answers(found)
+
+
+def _described(world: World, found: Match, names: list[str], read: Iterable[int]) -> WhatIf:
+    game, move, book = world.game, (0, found.arguments), Phrasebook(world.game)
     differing = [n for n, value in enumerate(found.position) if value != found.usual[n]]
     options = (n for n, cell in enumerate(game.parameter_cells) if cell.variable.role == "option")
     own = [name for name in [narration.action_name(game, move), *names] if name in game.origins]
+    needs = narration.named_settings(
+        game, found.settings, sorted({*world.parameters_read, *game.pins, *options})
+    )
+    cells = sorted(read)
     return WhatIf(
         move=narration.move_name(game, move),
         settings=narration.named_settings(game, found.settings),
-        needs=narration.named_settings(
-            game, found.settings, sorted({*world.parameters_read, *game.pins, *options})
-        ),
+        needs=needs,
         position=narration.facts(game, found.position, differing),
         usual=narration.facts(game, found.usual, range(len(game.cells))),
         rules=tuple(citation(game, name) for name in dict.fromkeys(own)),
         assumptions=narration.assumptions(game, own),
         omitted=narration.omissions(game),
+        basis=found.basis,
+        deciding=narration.facts(game, found.position, cells),
+        situation=tableau.told(book, found.position, tableau.whole_places(book, cells)),
+        premises=book.settings(needs),
+        told=book.move(move) or book.rule(narration.action_name(game, move)),
     )
 
 
 def _closed(world: World, found: Match) -> WhatIf:
     game, [action] = world.game, world.game.actions
-    notes = ["Z3 has proved that the move can be made in no position that fits. This is one of them."]
+    notes = ["It is proved that the move can be made in no position that fits. This is one of them."]
     if world.status(found.position) == c.PLAYING:
         world.marks.clear()
         try:
@@ -142,7 +184,8 @@ def _closed(world: World, found: Match) -> WhatIf:
         notes.append(f"Here the game is already {endings.told(world, found.position)}.")
     applied = remarks.rules(game, world.marks, remarks.APPLIED)
     faults = remarks.faults(world, world.marks, found.position)
-    described = _described(world, found, list(applied))
+    read = deciding.in_guard(world, found.position, (0, found.arguments))
+    described = _described(world, found, list(applied), read)
     return replace(described, open=False, faults=faults, notes=tuple(notes), settled=True)
 
 
@@ -150,29 +193,40 @@ def _opened(bench: Bench, found: Match, wanted: c.Expr) -> Iterator[WhatIf]:
     game, world, move = bench.game, bench.world(found.settings), (0, found.arguments)
     parameters = game.actions[0].routine.parameters
     world.function(wanted, parameters)(found.position, *found.arguments)  # the settings that it reads count
-    first, rereadings = spread(world, found.position, move, Budget(_WORK)), list[Rereading]()
+    (first, turns), rereadings = spread(world, found.position, move, Budget(_WORK)), list[Rereading]()
+    read, is_traced = deciding.in_move(world, found.position, turns[:_MOST_TRACED])
+    read |= deciding.in_guard(world, found.position, move)
+    is_traced = is_traced and len(turns) <= _MOST_TRACED
+    untraced = [] if is_traced else ["Some outcomes may rest on more than is shown."]
 
     def told(*notes: str) -> WhatIf:
         spreads = [first, *(other.spread for other in rereadings if other.spread)]
         names = [name for one in spreads for o in one.outcomes for name in (*o.applied, *o.overridden)]
-        described = _described(world, found, [*names, *(other.name.split("[")[0] for other in rereadings)])
-        return replace(described, open=True, spread=first, rereadings=tuple(rereadings), notes=notes)
+        described = _described(
+            world, found, [*names, *(other.name.split("[")[0] for other in rereadings)], read
+        )
+        return replace(
+            described, open=True, spread=first, rereadings=tuple(rereadings), notes=(*untraced, *notes)
+        )
 
-    yield told(_ONE_POSITION, "Other readings were not compared.")
+    yield told("Other readings were not compared.")
     others = list(_other_readings(bench, world))
     tried = others[:_MOST_REREADINGS] if first.complete else []
     all_compared = len(tried) == len(others)
     for cell, settings in tried:
-        other, second = bench.world(settings), None
+        other, second, turns = bench.world(settings), None, []
         if fits(other, found.position, wanted, parameters, found.arguments):
-            second = spread(other, found.position, move, Budget(_WORK))
+            second, turns = spread(other, found.position, move, Budget(_WORK))
             if not second.complete:
                 all_compared = False
         if second is None or second.effects != first.effects:
             [(name, value)] = narration.named_settings(game, settings, [cell]).items()
-            rereadings.append(Rereading(name, value, second))
+            rereadings.append(
+                Rereading(name, value, second, sentence(Phrasebook(game).named(name, value), ""))
+            )
+            read |= deciding.in_move(other, found.position, turns[:_MOST_TRACED])[0]
     partly = [] if all_compared else ["Not every other reading was compared."]
-    yield replace(told(_ONE_POSITION, *partly), settled=first.complete)
+    yield replace(told(*partly), settled=first.complete)
 
 
 def _other_readings(bench: Bench, world: World) -> Iterator[tuple[int, Settings]]:

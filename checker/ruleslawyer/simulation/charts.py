@@ -1,10 +1,14 @@
-"""A simulation in words and bars, the same for the terminal and the reports. Names stand in backticks."""
+"""A simulation in words and bars, the same for the terminal and the reports.
+
+With a phrasebook it speaks the game's words. Without, the file's names stand in backticks.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
+from ruleslawyer.explain.phrasebook import Phrasebook, sentence, spaced
 from ruleslawyer.explain.words import counted, facts, listed
 from ruleslawyer.simulation import figures as f
 from ruleslawyer.simulation.plan import EVERYBODY
@@ -53,7 +57,7 @@ def said(rate: f.Rate) -> str:
     return f"{percent(rate.share)} ({percent(rate.low)} to {percent(rate.high)})"
 
 
-def conditions(done: f.Simulation) -> Iterator[str]:
+def conditions(done: f.Simulation, book: Phrasebook | None = None) -> Iterator[str]:
     kinds = [f"{kind} in seat {seat}" for seat, kind in done.players.items()]
     if len({*done.players.values()}) == 1:
         kinds = [f"{next(iter(done.players.values()))} players"]
@@ -61,18 +65,34 @@ def conditions(done: f.Simulation) -> Iterator[str]:
     plays = "1 play" if done.plays == 1 else f"{done.plays:,} plays"
     yield f"{plays} with {listed(kinds)}{depth}, from seed {done.seed}. The brackets hold 95% intervals."
     if done.settings:
-        yield f"Only these settings were played: {facts(done.settings)}."
+        told = " ".join(book.settings(done.settings)) if book else f"{facts(done.settings)}."
+        yield f"Only these settings were played: {told}"
     if done.errata:
         yield f"Applied: {', '.join(done.errata)}."
     yield from filter(None, [done.stopped])
 
 
-def charts(done: f.Simulation) -> list[Chart]:
+def charts(done: f.Simulation, book: Phrasebook | None = None) -> list[Chart]:
     if not done.plays:
         return []
-    made = [_results(done), *_settings(done), *map(_length, done.lengths), _endings(done)]
-    made += [_options(done), _faults(done)]
-    return [chart for chart in made if chart.bars or chart.remarks]
+    made = [_results(done), *_settings(done, book), *map(_length, done.lengths), _endings(done, book)]
+    made += [_options(done, book), _faults(done)]
+    return [_spoken(chart, book) if book else chart for chart in made if chart.bars or chart.remarks]
+
+
+def _spoken(chart: Chart, book: Phrasebook) -> Chart:
+    def told(text: str) -> str:
+        return sentence(book.spoken(text), "")
+
+    bars = tuple(replace(bar, label=told(bar.label)) for bar in chart.bars)
+    return replace(chart, title=told(chart.title), bars=bars, remarks=tuple(map(told, chart.remarks)))
+
+
+def _value(setting: f.Setting, book: Phrasebook | None) -> str:
+    if book is None:
+        return setting.value
+    type_ = next(cell.type for cell in book.game.parameter_cells if cell.name == setting.name)
+    return next(book.value(type_, x) for x in type_.values if type_.label(x) == setting.value)
 
 
 def _faults(done: f.Simulation) -> Chart:
@@ -103,7 +123,7 @@ def _results(done: f.Simulation) -> Chart:
     )
 
 
-def _settings(done: f.Simulation) -> Iterator[Chart]:
+def _settings(done: f.Simulation, book: Phrasebook | None) -> Iterator[Chart]:
     quiet, shown = list[str](), 0
     for name, group in groupby(done.by_setting, lambda one: one.name):
         values = list(group)
@@ -116,11 +136,11 @@ def _settings(done: f.Simulation) -> Iterator[Chart]:
             continue
         shown += 1
         labelled = (
-            (f"{x.value}: {who or 'won'}", rate)
+            (f"{_value(x, book)}: {who or 'won'}", rate)
             for x, row in zip(values, rows, strict=True)
             for who, rate in row
         )
-        moves = [f"{x.moves.mean:,.1f} with {x.value}" for x in values if x.moves]
+        moves = [f"{x.moves.mean:,.1f} with {_value(x, book)}" for x in values if x.moves]
         remarks = (f"The mean number of moves is {listed(moves)}.",) if moves else ()
         yield Chart(f"Who wins, by `{name}`", _bars(labelled), remarks)
     if quiet:
@@ -151,16 +171,18 @@ def _length(length: f.Length) -> Chart:
     return Chart(title, tuple(bars), (remark,), max(bar.rate.share for bar in bars))
 
 
-def _endings(done: f.Simulation) -> Chart:
-    names = (
-        f"`{x.statement}` in `{x.rule}`, line {x.line_number}" if x.statement else f"`{x.rule}`"
-        for x in done.endings
-    )
-    return Chart("How the game ends", _bars(zip(names, (x.rate for x in done.endings), strict=True)))
+def _endings(done: f.Simulation, book: Phrasebook | None) -> Chart:
+    def named(one: f.Ending) -> str:
+        statement = f"“{spaced(one.statement)}”" if book else f"`{one.statement}`"
+        return f"{statement} in `{one.rule}`, line {one.line_number}" if one.statement else f"`{one.rule}`"
+
+    return Chart("How the game ends", _bars((named(x), x.rate) for x in done.endings))
 
 
-def _worthless(one: f.Option, cost: f.Mean) -> str:
+def _worthless(one: f.Option, cost: f.Mean, book: Phrasebook | None) -> str:
     name = f"`{one.name}` = {one.value} in `{one.rule}`" if one.name else f"`{one.rule}`"
+    if book and one.name:
+        name = f"Choosing “{spaced(one.value)}” in `{one.rule}`"
     mean, low, high = (f"{100 * (x or 0):.1f}" for x in (cost.mean, cost.low, cost.high))
     return (
         f"{name} was tried at {one.tried:,} decisions, and was best at none. It cost {mean} "
@@ -169,9 +191,11 @@ def _worthless(one: f.Option, cost: f.Mean) -> str:
     )
 
 
-def _options(done: f.Simulation) -> Chart:
+def _options(done: f.Simulation, book: Phrasebook | None) -> Chart:
     whole = {x.rule for x in done.options if x.cost and not x.name}  # their arguments need no mention
-    remarks = [_worthless(x, x.cost) for x in done.options if x.cost and not (x.name and x.rule in whole)]
+    remarks = [
+        _worthless(x, x.cost, book) for x in done.options if x.cost and not (x.name and x.rule in whole)
+    ]
     worths = Counter(x.worth for x in done.options)
     if worths[f.UNCLEAR] == len(done.options) > 0:
         remarks.append("The trials could not tell: in random play, no move clearly changed who won.")
