@@ -20,6 +20,7 @@ PLACES = ("deck", "hand", "pile", "row")
 ASSUMES = "this example assumes that"
 _WHEREABOUTS = ("at", "pos", "position", "place", "location", "space", "stands", "on")
 _PREPOSITIONS = ("to", "from", "at", "on", "onto", "into", "with", "by", "via", "against")
+_SEQUEL = "and "
 _DENIALS = {"is": "is not", "has": "does not have", "can": "cannot", "may": "may not", "must": "need not"}
 _PLURAL = re.compile(r"the \w+[^suia\W]s\b")
 _MENTION = re.compile(r"`?([^\W\d][\w.]*(?:\[[^\]]*\])?)`? ==? (-?\w+)|`([^`]+)`")
@@ -146,7 +147,7 @@ class Phrasebook:
         is_clause = own and ("{}" in own.text or own.otherwise is not None) or self._is_truth(name)
         is_noun = own and own.text and not is_clause
         if own and is_noun and (len(words) == len(own.blanks) or not BLANK.search(own.text)):
-            return self.filled(own, own.text, words)
+            return self.filled(own, _variant(own, key), words)
         if name == c.DISTANCE:
             return f"the distance from {listed(words, 'to')}" if words else "the distance"
         title = spaced(part if part and self.kind(owner) in ("table", "board") else name).removesuffix(" of")
@@ -167,8 +168,11 @@ class Phrasebook:
         if self.kind(name) in PLACES and ("." not in name or name not in self.phrases):
             return self._cards(fact)
         if own := self.phrases.get(name):
-            if is_lacking and own.otherwise is not None or not own.text:
-                return self.filled(own, own.otherwise or "", words, told) if is_lacking else ""
+            is_zero = value == 0 and type_.sort == NUMBER and not type_.optional and "{}" in own.text
+            if (is_lacking or is_zero) and own.otherwise is not None:
+                return self.filled(own, own.otherwise, words, told)
+            if not own.text:
+                return ""
             if type_.sort == TRUTH:
                 return ("it is not so that " if is_lacking else "") + self.filled(own, own.text, words, told)
             if "{}" in own.text and not is_lacking:
@@ -264,12 +268,12 @@ class Phrasebook:
 
     def call(self, routine: c.Routine, arguments: Sequence[Value]) -> str:
         """An action or an event. Without a phrase it is an order, as in "walk Dwarf to space 6"."""
-        words = self.values(tuple(zip((x.type for x in routine.parameters), arguments, strict=True)))
-        return self.call_in_words(routine, words)
+        key = tuple(zip((x.type for x in routine.parameters), arguments, strict=True))
+        return self.call_in_words(routine, self.values(key), key)
 
-    def call_in_words(self, routine: c.Routine, words: Sequence[str]) -> str:
+    def call_in_words(self, routine: c.Routine, words: Sequence[str], key: Key = ()) -> str:
         if own := self.phrases.get(routine.name):
-            return self.filled(own, own.text, words)
+            return self.filled(own, _variant(own, key).removeprefix(_SEQUEL), words)
         pairs = [(x.name.strip("_"), word) for x, word in zip(routine.parameters, words, strict=True)]
         bare = ", ".join(word for name, word in pairs if name not in _PREPOSITIONS)
         rest = [f"{name} {word}" for name, word in pairs if name in _PREPOSITIONS]
@@ -292,6 +296,11 @@ class Phrasebook:
         )
         own = node.local.type
         return own if own.name or own.sort != NUMBER else next(indexed, own)
+
+    def is_sequel(self, move: Move) -> bool:
+        """Whether its phrase goes on with the sentence of the move before."""
+        own = None if move == SETUP else self.phrases.get(self.game.actions[move[0]].routine.name)
+        return own is not None and own.text.startswith(_SEQUEL)
 
     def pick(self, node: c.Decision) -> Phrase | None:
         rules = self.game.sites[node.site].rules
@@ -339,6 +348,12 @@ class Phrasebook:
         if self.kind(name) in ("state", "clock", "def", "ruling", "const", "option", "unknown", *PLACES):
             return self.noun(name)
         return self.rule(name) if name.isidentifier() else f"“{name.replace('_', ' ')}”"
+
+
+def _variant(phrase: Phrase, key: Key) -> str:
+    """Of a move or a noun, `else` has the words for an argument that is false."""
+    is_denied = any(type_.sort == TRUTH and not value for type_, value in key)
+    return phrase.otherwise if is_denied and phrase.otherwise is not None else phrase.text
 
 
 def _value_of(type_: Type, label: str) -> Value:

@@ -55,10 +55,12 @@ def _is_tie(taken: Taken) -> bool:
 
 
 def _runs(book: Phrasebook, beats: Sequence[Beat]) -> Iterator[list[Beat]]:
-    """A walk, or one move several times. A move that the author has silenced goes with the one before."""
+    """A walk, or one move several times. A silenced move or a sequel goes with the one before."""
     run, lead = [beats[0]], beats[0]
     for beat in beats[1:]:
-        if book.move(beat.frame.turn.move):
+        if book.is_sequel(beat.frame.turn.move):
+            lead = beat
+        elif book.move(beat.frame.turn.move):
             if beat.seat != lead.seat or _gist(book, beat) != _gist(book, lead):
                 yield run
                 run = []
@@ -103,11 +105,24 @@ def _with_effects(book: Phrasebook, run: Sequence[Beat], is_short: bool) -> str:
 
 
 def told(book: Phrasebook, run: Sequence[Beat]) -> str:
-    """One sentence for these moves, with their rolls and choices."""
+    """One sentence for these moves, with their rolls and choices. Each sequel keeps its own."""
+    parts: list[list[Beat]] = []
+    was_sequel = False
+    for beat in run:
+        is_sequel, is_spoken = book.is_sequel(beat.frame.turn.move), bool(book.move(beat.frame.turn.move))
+        if not parts or is_sequel or was_sequel and is_spoken:
+            parts.append([])
+            was_sequel = is_sequel
+        parts[-1].append(beat)
+    clauses = list(filter(None, (_folded(book, part) for part in parts)))
+    return sentence(conjoined(clauses)) if clauses else ""
+
+
+def _folded(book: Phrasebook, run: Sequence[Beat]) -> str:
     spoken = [beat for beat in run if book.move(beat.frame.turn.move)]
     picks = list(_picks(book, [taken for beat in run for taken in beat.frame.taken]))
     if not spoken:
-        return sentence(", ".join(["play goes on", *picks])) if picks else ""
+        return ", ".join(["play goes on", *picks]) if picks else ""
     clauses = [_clause(book, beat) for beat in spoken]
     different = list(dict.fromkeys(clauses))
     if (
@@ -124,7 +139,7 @@ def told(book: Phrasebook, run: Sequence[Beat]) -> str:
     else:
         times = "twice" if (count := clauses.count(clauses[0])) == 2 else f"{count} times"
         text = f"{listed(different, 'and then')}, {times}{' over' if different[1:] else ''}"
-    return sentence(", ".join([text, *picks]))
+    return ", ".join([text, *picks])
 
 
 def _clause(book: Phrasebook, beat: Beat) -> str:

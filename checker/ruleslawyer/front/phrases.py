@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ruleslawyer.errors import did_you_mean, refusal
+from ruleslawyer.errors import RulesError, did_you_mean, refusal
 from ruleslawyer.front.names import BoardTables, Names, Rows
 from ruleslawyer.front.parser import Syntax, parts_of
 from ruleslawyer.model.parts import BLANK, Phrase
@@ -19,12 +19,22 @@ def phrases(names: Names) -> dict[str, Phrase]:
     for line in names.of_kind("phrase"):
         with names.collecting(), names.inside("(declared)"):
             target, blanks, text, otherwise = line.syntax.parts
-            keys = _keys(names, declared, target)
-            given = _blanks(names, declared, keys[0], blanks)
-            for words in filter(None, (text, otherwise)):
-                _require_known(words, given)
+            try:
+                keys = _keys(names, declared, target)
+                given = _blanks(names, declared, keys[0], blanks)
+                for words in filter(None, (text, otherwise)):
+                    _require_known(words, given)
+            except RulesError:
+                if _is_outdated(names, target):
+                    continue
+                raise
             found |= dict.fromkeys(keys, Phrase(given, text.text, otherwise.text if otherwise else None))
     return found
+
+
+def _is_outdated(names: Names, target: Syntax) -> bool:
+    """Another file has rewritten what the phrase is for, and its author cannot mend an imported phrase."""
+    return names.sources.amended_in.get(target.parts[0].text, target.span.file) != target.span.file
 
 
 def _keys(names: Names, declared: Mapping[str, Syntax], target: Syntax) -> list[str]:

@@ -60,6 +60,7 @@ class Sources:
     errata: list[Erratum] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    amended_in: dict[str, str] = field(default_factory=dict)  # the file that last rewrote a declaration
     meter: Meter = field(default_factory=Meter)
     _sayings: dict[Span, tuple[Heading, str]] = field(default_factory=dict)  # the `says` lines inside flows
     shelf: Shelf = field(default_factory=Shelf)
@@ -220,6 +221,7 @@ class Sources:
                     origin = replace(new.origin, heading=old.heading, says=new.origin.says or old.says)
                     new = replace(new, origin=origin)
                 self.declarations[places[new.key]] = new
+                self.amended_in[new.name] = block.origin.span.file
             elif new.kind != "change":
                 if new.name:
                     places[new.key] = len(self.declarations)
@@ -230,6 +232,7 @@ class Sources:
                 edits[places["", changes.owner(new.syntax, declared)]].append((new, block))
         for place, its in edits.items():
             self.declarations[place] = self._changed(self.declarations[place], its)
+            self.amended_in[self.declarations[place].name] = its[-1][1].origin.span.file
 
     def _changed(self, old: Declaration, edits: list[tuple[Declaration, Declaration]]) -> Declaration:
         authored = [(change.syntax, block.name or block.kind) for change, block in edits]
