@@ -112,6 +112,43 @@ def test_a_faulty_phrase_is_refused_at_its_line(line, cause):
     assert refused.value.problems[0].span.line == 10
 
 
+def test_sequels_make_one_sentence_in_which_each_move_keeps_its_rolls():
+    text = """
+        state at: 0..11 = 0
+        state stage: 0..3 = 0
+        action walk when at < 11: at += 1
+        action attack when at == 11 and stage == 0: stage = 1
+        action throw when stage == 1:
+            roll r: 1..2
+            if r == 2: stage = 2
+        action loot(as_gold: bool) when stage == 2 and not as_gold: stage = 3
+        rule rich: win when stage == 3
+        phrase stage ""
+        phrase attack "Ida attacks"
+        phrase throw "and she throws"
+        phrase loot "and she takes gold" else "and she takes wine"
+    """
+    told = answered(text, "possible won", ["exhaustive"]).line.story[-1].sentences
+    assert told[-1] == "Ida attacks; she throws, rolling 2; she takes wine."
+
+
+def test_a_gap_in_a_condition_is_told_on_a_move_that_a_player_would_try():
+    told = account(
+        HEROES + "ruling toll(h: Hero): 0..3\nrule usual: toll(h) = 0 when h != dwarf\n"
+        "action walk(h: Hero, to: Space) when toll(h) == 0 and to == at[h] - 1:\n rung = true",
+        "gap",
+    )
+    assert told.when.endswith("walk (the Dwarf) to space 5.")
+
+
+def test_an_imported_phrase_that_an_amend_has_outdated_is_dropped(tmp_path):
+    (tmp_path / "base.rules").write_text(
+        'state n: 0..1 = 0\naction go:\n roll r: 0..1\n n = r\nphrase go.r "scoring {}"\nphrase go "on"\n'
+    )
+    (tmp_path / "fan.rules").write_text('import "base.rules"\namend:\n action go:\n  n = 1\n')
+    assert set(load(tmp_path / "fan.rules").game.phrases) == {"go"}
+
+
 def test_phrase_is_still_a_name():
     assert not checked("state phrase: 0..1 = 0\naction say:\n phrase = 1").findings
 

@@ -136,9 +136,16 @@ class _Teller:
         for fact in moment.why:
             answers.setdefault(fact[:2], set()).add(fact.value)
         agreed = (x for x in dict.fromkeys(moment.why) if not self.other or len(answers[x[:2]]) == 1)
-        return list(filter(is_told, agreed))[
-            : _MOST_OF_A_PICK if isinstance(moment.node, c.Select) else _MOST_FACTS
-        ]
+        most = _MOST_OF_A_PICK if isinstance(moment.node, c.Select) else _MOST_FACTS
+        return [*self._absences(moment.subject), *filter(is_told, agreed)][:most]
+
+    def _absences(self, subject: Fact | None) -> Iterator[Fact]:
+        """An option that leaves out the very piece that is asked about, such as a hero who is not playing."""
+        for cell, value in zip(self.game.parameter_cells, self.world.settings, strict=True):
+            fact = Fact.of(cell, value)
+            is_off = cell.variable.role == "option" and value is False
+            if subject and is_off and fact.key and fact.key == subject.key and self.book.fact(fact):
+                yield fact
 
     def _when(self, moment: Moment | None) -> str:
         parts = []
@@ -148,12 +155,10 @@ class _Teller:
             parts.append(f"This comes up on the move: {move}")
         if moment and moment.event:
             routine, arguments = moment.event
-            if (event := self.book.call(routine, arguments)) and routine.name != "setup":
-                parts.append(
-                    sentence(
-                        f"{'It arises here' if parts else 'This comes up when a player wants to'}: {event}"
-                    )
-                )
+            event = self.book.call(routine, arguments)
+            if event and routine.name != "setup" and event.lower() not in "".join(parts).lower():
+                lead = "It arises here" if self.last else "This comes up when a player tries this move"
+                parts.append(sentence(f"{lead}: {event}"))
         return " ".join(parts)
 
     def _told(self, turn: Turn, moment: Moment | None) -> str:
@@ -241,7 +246,7 @@ class _Teller:
         if isinstance(node, c.Draw):
             empty = f"{book.place(subject.name, subject.key)} is empty"
             return Account(
-                f"In {self.rule}, what happens if {empty}",
+                f"What happens if {empty}",
                 f"Something must be drawn, but {empty}, and {silent}",
             )
         if isinstance(node, c.Halt | c.Lookup):
@@ -278,7 +283,8 @@ class _Teller:
         is_off = wanted.sort.labels and not 0 <= value < len(wanted.sort.labels)
         would = f"{noun} would {'run off the end' if is_off else f'be {book.value(wanted, value)}'}"
         problem = f"{would}, but it only runs from {low} to {high}, and {silent}"
-        return Account(f"In {self.rule}, what happens if {noun} goes {beyond}", problem)
+        where = "" if subject.name in book.phrases else f"in {self.rule}, "
+        return Account(f"{where}what happens if {noun} goes {beyond}", problem)
 
     def _order(self, moment: Moment | None) -> Account:
         difference, book = self.shown.difference, self.book
@@ -317,7 +323,7 @@ class _Teller:
         else:
             question = f"What is {book.noun(*Fact.of(cell, None)[:2])}"
             problem = "The rules need this, and the rulebook does not print it"
-        premises = (listed([self._premise(n, x.settings[n]) for n in cells]) for x in worlds)
+        premises = (f"if {listed([self._premise(n, x.settings[n]) for n in cells])}" for x in worlds)
         results = [
             conjoined([*apart[-_MOST_CHANGES:], *filter(None, [result])]) or _NOTHING
             for apart, result in zip(self.apart, self._parted(worlds) or ["", ""], strict=True)
@@ -332,8 +338,8 @@ class _Teller:
         cell = self.game.parameter_cells[number]
         own = self.book.phrases.get(f"{cell.type.sort.name}.{cell.type.label(value)}")
         if cell.variable.role == "reading":
-            return f"if {own.text}" if own else f"if it means {self.book.value(cell.type, value)}"
-        return f"if {self.book.fact(Fact.of(cell, value))}"
+            return own.text if own else f"it means {self.book.value(cell.type, value)}"
+        return self.book.fact(Fact.of(cell, value))
 
     def _parted(self, worlds: Sequence[World]) -> Sequence[str]:
         """What follows under each of two settings."""

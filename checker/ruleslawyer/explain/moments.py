@@ -20,6 +20,7 @@ _STEPS = 300_000
 _ROUNDS = 200  # of a loop, after which it is taken to be the endless one
 _NEAR_MISSES = 10
 ROLLED = "(rolled)"
+_NO_CHECK = Check("dead", -1)
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,13 @@ def moments(
     return tracer.found
 
 
+def facts_behind(book: Phrasebook, settings: Settings, position: Position, expr: c.Expr) -> Why:
+    """The facts that decide the expression's value at that position."""
+    with suppress(Over, OverBudget, Fault):
+        return Tracer(book, settings, position, _NO_CHECK, ()).value(expr, Scope())[1]
+    return ()
+
+
 class Tracer(Evaluator):
     def __init__(
         self, book: Phrasebook, settings: Settings, position: Position, check: Check, script: Sequence[Value]
@@ -73,6 +81,7 @@ class Tracer(Evaluator):
         self.check, self.script, self.decided = check, script, 0
         self.found: list[Moment] = []
         self.control: Why = ()  # the conditions of the rule that is running
+        self.callers: Why = ()  # those of the rule that has asked for the running ruling
         self.event: tuple[c.Routine, tuple[Value, ...]] | None = None
         self.picking: int | None = None  # the site of a pick, which is noted as a whole
         if check.kind in ("wording", "unprinted"):
@@ -100,6 +109,20 @@ class Tracer(Evaluator):
         closed = [why for action in game.actions for why in self._guards(action)]
         if check.kind == "stuck":
             self.note(None, check.site, self.among_many(closed))
+        elif not self.kept:
+            self.found[:] = [next(filter(self._is_feasible, self.found), x) for x in self.found[:1]]
+
+    def _is_feasible(self, moment: Moment) -> bool:
+        """Whether only the fault keeps the move from being allowed, so that a player would try it."""
+        action = next((x for x in self.game.actions if moment.event and x.routine is moment.event[0]), None)
+        if not moment.event or not action or not isinstance(action.guard, c.Logic):
+            return True
+        tracer = Tracer(self.book, self.settings, moment.state, _NO_CHECK, ())
+        for condition in action.guard.operands if action.guard.operator == "and" else ():
+            with suppress(Over, OverBudget, Fault):
+                if not tracer.value(condition, _scope(*moment.event))[0]:
+                    return False
+        return True
 
     def _concerns(self, site: int, expr: c.Expr) -> bool:
         found = effects(expr)
@@ -140,7 +163,11 @@ class Tracer(Evaluator):
 
     def result(self, routine: c.Routine, scope: Scope) -> Traced:
         """A ruling that goes by the reading at stake is noted as a whole, with all its reasons."""
-        value, why = super().result(routine, scope)
+        before, self.callers = self.callers, self.control
+        try:
+            value, why = super().result(routine, scope)
+        finally:
+            self.callers = before
         if scope.call and self.book.kind(routine.name) == "ruling":
             given = joined(x for _, x in scope.given.values())
             if any(fact.name in self.kept for fact in given):
@@ -267,7 +294,7 @@ class Tracer(Evaluator):
         if not node.rules and scope.call:
             whys = [self.among_many([why for site, (_, why) in scope.given.items() if site != node.site])]
         rivals = {site: scope.given[site][0] for site in sites if site in scope.given}
-        with self.under(() if scope.call or node.rules else self.control):
+        with self.under(() if node.rules else self.callers if scope.call else self.control):
             self.stop(node, node.site, joined(whys), subject=scope.call, rivals=rivals)
 
     def _draw(self, node: c.Draw, scope: Scope) -> None:

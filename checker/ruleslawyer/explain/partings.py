@@ -38,6 +38,9 @@ def parting(
         if isinstance(x.node, c.Select) and not x.candidates and x.value is not None
         for fact in x.why
     ]
+    # What the difference goes on to meet before anything on the table has changed.
+    later = (x for pair in parted for side in pair if side.state == first[0].state for x in side.why)
+    extra += [x for x in later if book.kind(x.name) == "state"]
     common = (x for x in (*whys[0], *whys[1], *extra) if not any(x in only for only in moved))
     return replace(first[0], node=(picks or first)[0].node, why=tuple(common)), apart
 

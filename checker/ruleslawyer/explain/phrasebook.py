@@ -144,7 +144,8 @@ class Phrasebook:
     def noun(self, name: str, key: Key = ()) -> str:
         """As in "the gold of the Dwarf"."""
         words, (owner, _, part), own = self.values(key), name.partition("."), self.phrases.get(name)
-        is_clause = own and ("{}" in own.text or own.otherwise is not None) or self._is_truth(name)
+        is_denied = own and own.otherwise is not None and all(x.sort != TRUTH for x, _ in key)
+        is_clause = own and "{}" in own.text or is_denied or self._is_truth(name)
         is_noun = own and own.text and not is_clause
         if own and is_noun and (len(words) == len(own.blanks) or not BLANK.search(own.text)):
             return self.filled(own, _variant(own, key), words)
@@ -168,7 +169,7 @@ class Phrasebook:
         if self.kind(name) in PLACES and ("." not in name or name not in self.phrases):
             return self._cards(fact)
         if own := self.phrases.get(name):
-            is_zero = value == 0 and type_.sort == NUMBER and not type_.optional and "{}" in own.text
+            is_zero = value == 0 and not type_.optional and "{}" in own.text
             if (is_lacking or is_zero) and own.otherwise is not None:
                 return self.filled(own, own.otherwise, words, told)
             if not own.text:

@@ -49,6 +49,9 @@ class Evaluator:
         """A ruling's statements."""
         raise NotImplementedError
 
+    def is_told(self, fact: Fact) -> bool:
+        return fact is MORE or not self.book.is_plumbing(fact.name) and bool(self.book.fact(fact))
+
     def all(self, parts: Iterable[c.Expr], scope: Scope) -> tuple[tuple[Any, ...], Why]:
         traced = [self.value(part, scope) for part in parts]
         return tuple(value for value, _ in traced), joined(why for _, why in traced)
@@ -132,7 +135,7 @@ class Evaluator:
                         return value, why
                     whys.append(why)
                 turning = [why for why in whys if any(fact.name in self.kept for fact in why)]
-                if not turning or len(joined(whys)) <= _FEW:
+                if not turning or sum(1 for x in joined(whys) if self.is_told(x)) <= 2 * _FEW:
                     return value, joined(whys)
                 summed = (why[-1:] for why in whys if why and self.book.is_worded_call(why[-1].name))
                 return value, joined([*turning, *summed])
@@ -189,12 +192,11 @@ class Evaluator:
         )
         if expr.type.is_set or self.book.kind(routine.name) not in ("def", "ruling", "const"):
             return value, why
-        fact, is_long = call._replace(value=value), len(why) > _FEW or MORE in why
+        is_few = sum(1 for x in why if self.is_told(x)) <= _FEW
+        fact, is_long = call._replace(value=value), not is_few or MORE in why
         if self.book.fact(fact) and (is_long or routine.name in self.book.phrases):
             given = joined(why for _, why in arguments)
-            rest = [
-                x for x in why if x is not MORE and (len(why) <= _FEW or x in given or x.name in self.kept)
-            ]
+            rest = [x for x in why if x is not MORE and (is_few or x in given or x.name in self.kept)]
             return value, (*rest, fact)
         return value, why
 
@@ -251,6 +253,7 @@ class Evaluator:
             deciding = [(*entry, *why) for value, why, entry in members if value]
         if not deciding:
             return result, self.among_many([*(why for _, why, _ in members), *others])
+        deciding += [why for why in others if any(x.name in self.kept for x in why)]  # left out by a reading
         return result, joined(deciding) if len(deciding) <= _FEW else self.among_many(deciding)
 
     def _distance(self, expr: c.Distance, scope: Scope) -> Traced:

@@ -5,11 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ruleslawyer.bounds.shortfall import Shortfall
+from ruleslawyer.execute.python.replay import end_of
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import Trace
 from ruleslawyer.explain import citations, endings, narration
-from ruleslawyer.explain.phrasebook import Phrasebook, sentence
+from ruleslawyer.explain.moments import facts_behind
+from ruleslawyer.explain.phrasebook import Phrasebook, sentence, sentences
 from ruleslawyer.explain.words import listed, seat
+from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.game import Game, Position
 from ruleslawyer.model.parts import UNWINNABLE, Check
 from ruleslawyer.model.types import Value
@@ -145,7 +148,7 @@ def softlock(world: World, mark: Check, trace: Trace, reason: str, notes: Sequen
     account = Account(
         question=f"Can the game still {goal} after this move: {move}?",
         problem=f"{message} {sentence(book.spoken(reason))}",
-        situation=book.facts(situation)[: 2 * _MOST_FACTS],
+        situation=_lost_by(world, book, trace, situation)[: 2 * _MOST_FACTS],
         when=f"This is the table after the move: {last.told}" if last.told else "",
         settings=(*book.settings(options), *([_ONE_READING] if len(options) < len(needs) else [])),
         cells=situation,
@@ -161,6 +164,19 @@ def softlock(world: World, mark: Check, trace: Trace, reason: str, notes: Sequen
         notes=tuple(notes),
         account=account,
     )
+
+
+def _lost_by(world: World, book: Phrasebook, trace: Trace, changes: Mapping[str, str]) -> tuple[str, ...]:
+    """What makes the position hopeless, if the file says. Otherwise, all that the last move changed."""
+    game, end = world.game, end_of(world, trace)
+    for hint in game.hinted("hopeless"):
+        if end and world.holds(hint.expr, end):
+            read = effects(hint.expr).reads
+            lost = {x.name: changes[x.name] for x in game.cells if x.name in changes and x.variable in read}
+            behind = facts_behind(book, trace.settings, end, hint.expr)
+            facts = (book.fact(x) for x in behind if book.kind(x.name) in ("state", "ruling"))
+            return sentences([*book.facts(lost), *facts])
+    return book.facts(changes)
 
 
 def lost_for_good(
