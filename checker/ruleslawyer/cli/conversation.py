@@ -167,7 +167,7 @@ class Conversation:
             day = session.hinted("day", session.position)
             player = session.hinted("player", session.position)
             end = endings.sentence(session.world, session.position)
-        if heading := end or turn(day, player):
+        if heading := end or turn(day, "" if player == "none" else player):  # between turns nobody has one
             show(heading)
         if len(moves) > _MOST_MOVES:
             actions = dict.fromkeys(name.partition("(")[0] for name in moves)
