@@ -148,7 +148,7 @@ def softlock(world: World, mark: Check, trace: Trace, reason: str, notes: Sequen
     account = Account(
         question=f"Can the game still {goal} after this move: {move}?",
         problem=f"{message} {sentence(book.spoken(reason))}",
-        situation=_lost_by(world, book, trace, situation)[: 2 * _MOST_FACTS],
+        situation=_lost_by(world, book, trace, situation, reason)[: 2 * _MOST_FACTS],
         when=f"This is the table after the move: {last.told}" if last.told else "",
         settings=(*book.settings(options), *([_ONE_READING] if len(options) < len(needs) else [])),
         cells=situation,
@@ -166,16 +166,18 @@ def softlock(world: World, mark: Check, trace: Trace, reason: str, notes: Sequen
     )
 
 
-def _lost_by(world: World, book: Phrasebook, trace: Trace, changes: Mapping[str, str]) -> tuple[str, ...]:
+def _lost_by(
+    world: World, book: Phrasebook, trace: Trace, changes: Mapping[str, str], reason: str
+) -> tuple[str, ...]:
     """What makes the position hopeless, if the file says. Otherwise, all that the last move changed."""
     game, end = world.game, end_of(world, trace)
     for hint in game.hinted("hopeless"):
-        if end and world.holds(hint.expr, end):
+        if end and hint.says and reason.startswith(hint.says):
             read = effects(hint.expr).reads
             lost = {x.name: changes[x.name] for x in game.cells if x.name in changes and x.variable in read}
             behind = facts_behind(book, trace.settings, end, hint.expr)
             facts = (book.fact(x) for x in behind if book.kind(x.name) in ("state", "ruling"))
-            return sentences([*book.facts(lost), *facts])
+            return sentences([*(book.facts(lost) or book.facts(changes)), *facts])
     return book.facts(changes)
 
 
