@@ -34,7 +34,7 @@ class Plan(Agenda):
         if self.memory.is_warm:  # what is left after the old proofs is what the edit has touched
             start += proved + self._proving(30, self._cleared_before, proved)
         done, hunts, self._locks = start + proved, Tasks(), Tasks()
-        self._bounded = self._bounding(20, start)
+        self._bounded = [] if is_heavy else self._bounding(20, start)
         if "search" in engines:
             done += self._searching(start, screened, proved)
             hunts = [] if self._is_led else self._hunting(50, 4, 0.4, self.wanted, done, 4)
