@@ -1,6 +1,6 @@
 """Checks the blind games with no hints, and prints a Markdown table of the planted faults that were found.
 
-python benchmarks/blind.py [tuning | held_out]      docs/search.md has the method.
+python benchmarks/blind.py [tuning | held_out]      docs/internals/search.md has the method.
 """
 
 import argparse

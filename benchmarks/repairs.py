@@ -1,4 +1,4 @@
-"""Measures `coverage --repairs`. docs/repairs.md has the method.
+"""Measures `coverage --repairs`. docs/reference/repairs.md has the method.
 
 python benchmarks/repairs.py games            the first editions, and the repairs known to be in them
 python benchmarks/repairs.py random [COUNT]   against the reference interpreter, on files edited as by hand

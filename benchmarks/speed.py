@@ -1,6 +1,6 @@
 """Measures every speed target, with the release and the peers on the same games, and prints a Markdown table.
 
-python benchmarks/speed.py [--rows GROUP ...] [--seeds N]      docs/benchmarks.md has the method.
+python benchmarks/speed.py [--rows GROUP ...] [--seeds N]      docs/internals/benchmarks.md has the method.
 """
 
 import argparse

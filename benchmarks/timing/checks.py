@@ -12,7 +12,7 @@ from timing.commands import Release, ours
 from timing.meter import BENCHMARKS, Run, data
 from timing.table import GAMES, OURS, RELEASE, Options, Row, faults, median, rival, spin_row, within
 
-SOFTLOCKS = {"mine": 3, "choranat": 2, "joan-of-arc": 1, "hidden-leaders": 0}  # as in docs/games/
+SOFTLOCKS = {"mine": 3, "choranat": 2, "joan-of-arc": 1, "hidden-leaders": 0}  # as in docs/reference/games/
 # The release's findings that came from its transcription, and one whose rule has another name now.
 WITHDRAWN = {"hidden-leaders": ("violation-f309d8", "wording-1c1412", "order-03c722", "gap-900ca8")}
 # One number that a card prints: the file, its text, and the text after the change.

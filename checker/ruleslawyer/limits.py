@@ -1,4 +1,4 @@
-"""Limits on the size of a game, all well above real ones. docs/files.md lists them."""
+"""Limits on the size of a game, all well above real ones. docs/reference/files.md lists them."""
 
 FILE_BYTES = 2_000_000
 DOCUMENT_BYTES = 500_000_000  # a Word file, unpacked, with its pictures

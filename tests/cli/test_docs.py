@@ -12,7 +12,9 @@ def blocks(page, kind):
 
 
 def test_the_tutorial_prints_what_it_says(run):
-    commands = re.findall(r"^\$ (.*)\n((?:[^$].*\n|\n)*)", "".join(blocks("tutorial.md", "console")), re.M)
+    commands = re.findall(
+        r"^\$ (.*)\n((?:[^$].*\n|\n)*)", "".join(blocks("guide/tutorial.md", "console")), re.M
+    )
     assert len(commands) >= 10
     for command, shown in commands:
         match shlex.split(command):
@@ -32,12 +34,12 @@ def test_the_tutorial_prints_what_it_says(run):
 def test_the_tutorial_quotes_its_own_files():
     tutorial = (ROOT / "examples" / "tutorial").iterdir()
     files = "".join(path.read_text("utf-8") for path in tutorial if path.suffix != ".pdf")
-    quoted = blocks("tutorial.md", "text")
+    quoted = blocks("guide/tutorial.md", "text")
     assert quoted and [block for block in quoted if block not in files] == []
 
 
 def test_every_command_and_flag_is_in_the_manual(run):
-    manual = (ROOT / "docs" / "command-line.md").read_text("utf-8")
+    manual = (ROOT / "docs/reference/command-line.md").read_text("utf-8")
     commands = re.findall(r"^    ([a-z-]+)\s", run("--help").out, re.M)
     assert len(commands) >= 8
     for command in commands:
@@ -47,6 +49,6 @@ def test_every_command_and_flag_is_in_the_manual(run):
 
 
 def test_the_python_example_runs(run, capsys):
-    [example] = blocks("command-line.md", "python")
+    [example] = blocks("reference/command-line.md", "python")
     exec(example, {})
     assert capsys.readouterr().out.endswith("16/27\n")

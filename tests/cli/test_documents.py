@@ -12,7 +12,7 @@ from docx.oxml import OxmlElement
 from ruleslawyer.rulebook.text import Rulebook
 
 GAME, TEXT, PDF = "lighthouse.rules", "lighthouse.txt", "lighthouse.pdf"
-MANUAL = Path(__file__).parents[2] / "docs" / "sources.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "sources.md"
 
 
 def pdf(*pages, trailer=""):
