@@ -1,6 +1,6 @@
 """Holds `simulate` against OpenSpiel: playouts a second, and on small boards position counts and game values.
 
-It needs `pip install open_spiel`, and exits with 1 if a target is missed or an answer differs.
+It needs `pip install open_spiel cvxpy`, and exits with 1 if a target is missed or an answer differs.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from math import sqrt
 from pathlib import Path
 
 import pyspiel
-from open_spiel.python.algorithms import get_all_states, value_iteration
+from open_spiel.python.algorithms import get_all_states, minimax, value_iteration
 
 import ruleslawyer
 from timing.meter import Failed, data, measure
@@ -105,9 +105,12 @@ def answers(game: str, constants: dict[str, int], parameters: dict[str, int]) ->
 
     seats = ruleslawyer.simulate(rules, players="random", plays=1).players
     chances = [asked(f"chance wins({seat}) for {seat}") for seat in seats]
-    theirs = value_iteration.value_iteration(peer, -1, 1e-12, cyclic_game=game == "pig")[
-        str(peer.new_initial_state())
-    ]
+    if game == "pig":
+        theirs = value_iteration.value_iteration(peer, -1, 1e-12, cyclic_game=True)[
+            str(peer.new_initial_state())
+        ]
+    else:
+        theirs = minimax.alpha_beta_search(peer)[0]
     if not all(chance.settled for chance in chances):
         yield f"{title}, value", "unknown", f"{theirs:.9f}", False
         return

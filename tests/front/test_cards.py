@@ -292,3 +292,8 @@ def test_cards_keep_their_places_across_the_steps_of_a_flow():
     """
     assert answered(text, "chance won", engines=("exhaustive",)).answer == "1/2"
     assert answered(text, "always size(stock) + size(held) + size(discards) == 4").answer == "yes"
+
+
+def test_a_misspelt_refill_is_refused_though_the_deck_is_drawn_from(problems):
+    [problem] = problems("deck s: 1..3 = 1 refills from dirds\nhand h: 1..3\naction a:\n draw c from s to h")
+    assert "`dirds` is no deck" in problem.message

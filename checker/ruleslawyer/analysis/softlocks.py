@@ -100,9 +100,13 @@ def _proved(
     def is_locked(position: Position) -> bool:
         return world.status(position) == c.PLAYING and prover.holds(facts, position)
 
+    def despair(position: Position) -> set[c.Expr]:
+        return {hint.expr for hint in bench.game.hinted("hopeless") if world.holds(hint.expr, position)}
+
     def leads_in(position: Position) -> bool:
         after = follow(world, Trail(position), [last]).position
-        return after != position and is_locked(after) and not is_locked(position)
+        is_lost_otherwise = not despair(position) <= despair(positions[first - 1])
+        return after != position and is_locked(after) and not is_locked(position) and not is_lost_otherwise
 
     if not facts or first == 1 or not is_locked(positions[first]):
         return

@@ -136,8 +136,10 @@ def softlock(world: World, mark: Check, trace: Trace, reason: str, notes: Sequen
     game, told, book = world.game, narration.narrated(world, trace), Phrasebook(world.game)
     last, clocks = told.steps[-1], {game.cells[cell].name for cell in game.clock_cells}
     goal, message = "be won", "Not after this line, however much time were left, and yet the game goes on."
+    lost = "From here the game goes on, but it can no longer be won, however much time were left."
     if game.seats:
         goal, message = "end", "Not after this line: no seat can win, and no draw can come about."
+        lost = "From here the game can never end: no seat can win, and no draw can come about."
     needs = narration.named_settings(game, trace.settings)  # the proof may rest on any of them
     situation = {change.name: change.after for change in last.changes if change.name not in clocks}
     named = set(re.findall(r"\w+", reason))  # a reading that the proof names decides the matter
@@ -147,7 +149,7 @@ def softlock(world: World, mark: Check, trace: Trace, reason: str, notes: Sequen
     move = book.move(trace.turns[-1].move) or book.rule(last.action)
     account = Account(
         question=f"Can the game still {goal} after this move: {move}?",
-        problem=f"{message} {sentence(book.spoken(reason))}",
+        problem=f"{lost} {sentence(book.spoken(reason))}",
         situation=_lost_by(world, book, trace, situation, reason)[: 2 * _MOST_FACTS],
         when=f"This is the table after the move: {last.told}" if last.told else "",
         settings=(*book.settings(options), *([_ONE_READING] if len(options) < len(needs) else [])),

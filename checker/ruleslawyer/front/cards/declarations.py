@@ -191,10 +191,10 @@ def _place(names: Names, pack: Pack, written: _Written, uses: Uses) -> Place:
                 names.starting.append(c.Assign(site, build.read(state, *key), clamped(start, type_)))
         return state
 
-    refill, limit = node.part("refills"), _limit(names, declaration)
+    limit = _limit(names, declaration)
     counts = None if limit else filled(name, (pack.type,), pack.copies, written.contents)
     size = filled(f"{name}.size", (), numbers(0, min(limit or pack.most, pack.most)), _sizes(written))
-    place = Place(name, kind, pack, counts, size, limit=limit, refill=refill.word if refill else "")
+    place = Place(name, kind, pack, counts, size, limit=limit)
     slots, card = depth(kind, uses, min(limit or pack.most, pack.most)), replace(pack.type, optional=True)
     label = f"{name}.known" if kind == "deck" else f"{name}.card"
     if slots:

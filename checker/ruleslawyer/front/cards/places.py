@@ -41,7 +41,6 @@ class Place:
     above: Variable | None = None  # how many listed cards lie above those; 0 if there are none
     mixed: Variable | None = None  # whether a listed card was shuffled with the next; such a run ascends
     limit: int | None = None  # a row's `holds`
-    refill: str = ""
 
     @property
     def indices(self) -> tuple[Type, ...]:

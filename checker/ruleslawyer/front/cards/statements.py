@@ -82,8 +82,8 @@ class CardStatement:
 
     def _drawn(self, cards: Cards, card: c.Local, from_bottom: bool = False) -> c.Block:
         place, code, empty = cards.place, list[c.Statement](), f"{cards.label} is empty"
-        if place.refill:
-            other = place_named(self.names, self.names.declarations[place.refill].syntax.parts[0])
+        if source := self.names.declarations[place.name].syntax.part("refills"):
+            other = place_named(self.names, source.parts[0])
             refill = self.moves.pour(Cards(other, cards.row if other.indices else ()), cards)
             code += build.when(self.site, compare(cards.size, "==", ZERO), *refill)
             empty = f"{cards.label} and `{other.name}` are both empty"
