@@ -1,177 +1,47 @@
 """A finding as the table would meet it: the situation, the question, and what each answer leads to."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from random import Random
 from typing import Any
 
-from ruleslawyer.execute.python.deciders import Script
-from ruleslawyer.execute.python.replay import Frame
-from ruleslawyer.execute.python.winners import owner, winners
+from ruleslawyer.execute.python.winners import owner
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Turn
-from ruleslawyer.explain import endings, narration, stories
-from ruleslawyer.explain.moments import ROLLED, Moment, moments
-from ruleslawyer.explain.partings import parting
-from ruleslawyer.explain.phrasebook import PLACES, Fact, Phrasebook, conjoined, sentence, sentences, spaced
+from ruleslawyer.explain import narration
+from ruleslawyer.explain.contrasts import MOST_CHANGES, NOTHING, Contrast, position_of, standing_at
+from ruleslawyer.explain.moments import Moment
+from ruleslawyer.explain.phrasebook import PLACES, Fact, conjoined, sentence, sentences, spaced
+from ruleslawyer.explain.scenes import Scene
 from ruleslawyer.explain.words import listed, some_of
 from ruleslawyer.model import code as c
-from ruleslawyer.model.game import Position, Settings
-from ruleslawyer.model.parts import Cell
+from ruleslawyer.model.game import Settings
 from ruleslawyer.model.types import TRUTH, Value
 from ruleslawyer.results import Account, Finding
 from ruleslawyer.witness.validate import REREADINGS, Shown
 
-_MOST_FACTS, _MOST_CHANGES, _MOST_OUTCOMES = 12, 4, 4
-_MOST_OF_A_PICK = 20  # facts, since each candidate has its own
-_NOTHING = "none of that happens"
-_SEEDS = 40  # sets of rolls, to find one on which two readings part
+_MOST_OUTCOMES = 4
 
 
 def account(world: World, finding: Finding, shown: Shown, other: Settings | None = None) -> Account:
     """`other` are the settings under which a reading or an unknown goes differently."""
-    return _Teller(World(world.program, world.settings), finding, shown, other).account()
+    scene = Scene(world, finding, shown, other)
+    told = _Teller(scene).worded(scene.moment)
+    return scene.around(replace(told, question=sentence(told.question, "?"), problem=sentence(told.problem)))
 
 
 class _Teller:
     """The finding's own title and message serve wherever the moment of the fault tells no more."""
 
-    def __init__(self, world: World, finding: Finding, shown: Shown, other: Settings | None) -> None:
-        self.world, self.game, self.book = world, world.game, Phrasebook(world.game)
-        self.finding, self.shown, self.last = finding, shown, shown.last
-        self.other = None if other is None else World(world.program, other)
-        self.rule = self.book.rule(finding.rules[0]) if finding.rules else ""
-        sources = dict.fromkeys(self.book.source(name) for name in finding.rules if name in self.game.origins)
-        self.source = listed([x for x in sources if x != "the rulebook"][:1]) or "the rulebook"
-        self.apart: list[list[str]] = [[], []]  # what holds under only one of two readings
-        self.plain = Account(self.book.spoken(finding.title), self.book.spoken(finding.message))
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.world, self.game, self.book = scene, scene.world, scene.game, scene.book
+        self.finding, self.shown, self.last, self.other = scene.finding, scene.shown, scene.last, scene.other
+        rules = self.finding.rules
+        self.rule = self.book.rule(rules[0]) if rules else ""
+        self.source = next((x for x in map(self.book.source, rules) if x != "the rulebook"), "the rulebook")
+        self.plain = Account(self.book.spoken(self.finding.title), self.book.spoken(self.finding.message))
+        self.contrast = Contrast(self.book, self.world, any(scene.apart))
 
-    def account(self) -> Account:
-        self.last = self._parting_turn() or self.last
-        moment = self._moment()
-        told = self._worded(moment)
-        told = replace(told, question=sentence(told.question, "?"), problem=sentence(told.problem))
-        if moment is None:
-            return replace(told, when=self._when(None))
-        facts = self._deciding(moment)
-        cells = [self._cell(fact) for fact in facts]
-        changed = (n for n, value in enumerate(moment.state) if value != self.shown.position[n])
-        return replace(
-            told,
-            when=self._when(moment),
-            situation=sentences(
-                f"the roll is {x.value}" if x.name == ROLLED else self.book.fact(x) for x in facts
-            ),
-            cells={cell.name: cell.type.label(x.value) for cell, x in zip(cells, facts, strict=True) if cell},
-            moment=narration.facts(self.game, moment.state, changed),
-        )
-
-    # The moment
-
-    def _moments(self, world: World) -> list[Moment]:
-        position, check = self.shown.position, self.shown.check
-        difference: Any = self.shown.difference
-        move = (
-            difference.one or difference.other if difference and difference.moves and not self.last else None
-        )
-        last = self._fitted(world, self.last) if self.last and self.other else self.last
-        found = moments(self.book, world.settings, position, last, check, move)
-        return (
-            found
-            if found or not self.shown.after
-            else moments(self.book, world.settings, self.shown.after, None, check)
-        )
-
-    def _moment(self) -> Moment | None:
-        found, twins = self._moments(self.world), self._moments(self.other) if self.other else []
-        if not (found := found or twins):
-            return None
-        if self.other:
-            moment, self.apart = parting(self.book, found, twins)
-            return moment
-        if self.finding.kind == "order" and (difference := self.shown.difference):
-            end = _position(difference.one) or _position(difference.other) or found[-1].state
-            return min(found, key=lambda x: sum(1 for a, b in zip(x.state, end, strict=True) if a != b))
-        return found[-1] if self.finding.kind in ("loop", "unbounded") else found[0]
-
-    def _parting_turn(self) -> Turn | None:
-        """The last move with rolls and choices that end differently under the two settings."""
-        for seed in range(_SEEDS) if self.other and self.last else ():
-            assert self.other and self.last
-            one = self.world.play(
-                self.shown.position,
-                self.last.move,
-                script := Script(() if seed else self.last.decisions, Random(seed), loose=True),
-            )
-            turn = Turn(self.last.move, tuple(script.values))
-            if one != self._end(self.other, turn):
-                return turn
-        return None
-
-    def _fitted(self, world: World, turn: Turn) -> Turn:
-        """With other rolls and choices where its own are not open in that world."""
-        world.play(self.shown.position, turn.move, script := Script(turn.decisions, Random(0), loose=True))
-        return Turn(turn.move, tuple(script.values))
-
-    def _end(self, world: World, turn: Turn) -> Position | None:
-        return world.play(self.shown.position, turn.move, Script(turn.decisions, Random(0), loose=True))
-
-    def _cell(self, fact: Fact) -> Cell | None:
-        state = next((x for x in self.game.states if x.name == fact.name), None)
-        key = tuple(value for _, value in fact.key if value is not None)
-        return Cell(state, key) if state and len(key) == len(state.indices) else None
-
-    def _deciding(self, moment: Moment) -> list[Fact]:
-        def is_told(fact: Fact) -> bool:
-            if cell := self._cell(fact):
-                is_current = moment.state[cell.variable.cell(cell.key)] == fact.value
-                return is_current and bool(self.book.cell(cell, fact.value))
-            is_asked_about = self.finding.kind in REREADINGS and fact.name == self.finding.rules[0]
-            is_named = fact.name == ROLLED or not self.book.is_plumbing(fact.name) and self.book.fact(fact)
-            is_absentee = self.book.kind(fact.name) == "option" and fact.key and fact.value is False
-            return bool(is_named) and not is_asked_about and not is_absentee
-
-        # Of a `def` that two readings answer differently, neither answer is a fact.
-        answers: dict[Hashable, set[Value]] = {}
-        for fact in moment.why:
-            answers.setdefault(fact[:2], set()).add(fact.value)
-        agreed = (x for x in dict.fromkeys(moment.why) if not self.other or len(answers[x[:2]]) == 1)
-        most = _MOST_OF_A_PICK if isinstance(moment.node, c.Select) else _MOST_FACTS
-        return [*self._absences(moment.subject), *filter(is_told, agreed)][:most]
-
-    def _absences(self, subject: Fact | None) -> Iterator[Fact]:
-        """An option that leaves out the very piece that is asked about, such as a hero who is not playing."""
-        for cell, value in zip(self.game.parameter_cells, self.world.settings, strict=True):
-            fact = Fact.of(cell, value)
-            is_off = cell.variable.role == "option" and value is False
-            if subject and is_off and fact.key and fact.key == subject.key and self.book.fact(fact):
-                yield fact
-
-    def _when(self, moment: Moment | None) -> str:
-        parts = []
-        if self.last and self.last.move == SETUP:
-            parts.append("This comes up during the set-up.")
-        elif self.last and (move := self._told(self.last, moment)):
-            parts.append(f"This comes up on the move: {move}")
-        if moment and moment.event:
-            routine, arguments = moment.event
-            event = self.book.call(routine, arguments)
-            if event and routine.name != "setup" and event.lower() not in "".join(parts).lower():
-                lead = "It arises here" if self.last else "This comes up when a player tries this move"
-                parts.append(sentence(f"{lead}: {event}"))
-        return " ".join(parts)
-
-    def _told(self, turn: Turn, moment: Moment | None) -> str:
-        script = Script(turn.decisions, Random(0), loose=True)
-        self.world.play(self.shown.position, turn.move, script)
-        made = moment.decisions if moment and self.finding.kind == "tie" else len(turn.decisions)
-        frame = Frame(turn, script.taken[:made], self.shown.position, self.shown.position)
-        seat = owner(self.world, self.shown.position, turn.move)
-        return stories.told(self.book, [stories.Beat(stories.broken_off(frame), seat=seat)])
-
-    # The question and its answers
-
-    def _worded(self, moment: Moment | None) -> Account:
+    def worded(self, moment: Moment | None) -> Account:
         kind = self.finding.kind
         if kind in REREADINGS:
             return self._reread(moment)
@@ -198,7 +68,7 @@ class _Teller:
         assert self.last
         before, after = self.last.decisions[: moment.decisions], self.last.decisions[moment.decisions + 1 :]
         turns = (Turn(self.last.move, (*before, x, *after)) for x in moment.value[:_MOST_OUTCOMES])
-        results = self._contrasted(moment.state, [self._end(self.world, turn) for turn in turns])
+        results = self.contrast.told(moment.state, [self.scene.end(self.world, turn) for turn in turns])
         return Account(
             question, problem, sentences(f"If it is {x}, {y}" for x, y in zip(names, results, strict=False))
         )
@@ -291,7 +161,7 @@ class _Teller:
         if not difference or difference.odds or difference.seats:
             return self.plain
         before = moment.state if moment else self.shown.position
-        results = self._contrasted(before, [_position(difference.one), _position(difference.other)])
+        results = self.contrast.told(before, [position_of(difference.one), position_of(difference.other)])
         if len(rules := list(map(book.rule, self.finding.rules))) > 1:
             question, firsts = f"Which comes first, {listed(rules, 'or')}", [f"With {x} first" for x in rules]
             problem = f"{listed(rules)} happen at the same time, and no order is given"
@@ -325,8 +195,8 @@ class _Teller:
             problem = "The rules need this, and the rulebook does not print it"
         premises = (f"if {listed([self._premise(n, x.settings[n]) for n in cells])}" for x in worlds)
         results = [
-            conjoined([*apart[-_MOST_CHANGES:], *filter(None, [result])]) or _NOTHING
-            for apart, result in zip(self.apart, self._parted(worlds) or ["", ""], strict=True)
+            conjoined([*apart[-MOST_CHANGES:], *filter(None, [result])]) or NOTHING
+            for apart, result in zip(self.scene.apart, self._parted(worlds) or ["", ""], strict=True)
         ]
         pairs = zip(premises, results, strict=True) if len(set(results)) > 1 else ()
         outcomes = sentences(f"{x}, then {y}" for x, y in pairs)
@@ -354,70 +224,8 @@ class _Teller:
         if difference.moves:
             return [f"this set-up is {'allowed' if x else 'not allowed'}" for x in (one, other)]
         if self.last is None:
-            return [_standing(self.book, x, position) for x in worlds]
-        ends = [self._end(x, self.last) for x in worlds]
+            return [standing_at(self.book, x, position) for x in worlds]
+        ends = [self.scene.end(x, self.last) for x in worlds]
         if ends[0] == ends[1] and not (difference.odds or difference.seats):
-            ends = [_position(one), _position(other)]
-        return self._contrasted(position, ends, worlds)
-
-    def _contrasted(
-        self, before: Position, ends: Sequence[Position | None], worlds: Sequence[World] = ()
-    ) -> list[str]:
-        """For each end, what sets it apart. Nothing, if they are all alike."""
-        reached = [end for end in ends if end]
-        pairs = zip(worlds or [self.world] * len(ends), ends, strict=True)
-        standings = [
-            _standing(self.book, world, end) if end else self._stopped(world) for world, end in pairs
-        ]
-        apart = [n for n in range(len(before)) if len({end[n] for end in reached}) > 1]
-        apart = apart if reached[1:] else [n for end in reached for n, x in enumerate(end) if x != before[n]]
-        told = []
-        for end, standing in zip(ends, standings, strict=True):
-            is_over = standing != "play goes on"
-            clauses = list(self._changes(before, end, apart, len(ends) == 2, is_over)) if end else []
-            more = ", among other things" if clauses[_MOST_CHANGES:] else ""
-            is_news = len(set(standings)) > 1 and (not clauses or standing != "play goes on") or not end
-            told.append(conjoined([*clauses[:_MOST_CHANGES], *([standing] if is_news else [])]) + more)
-        return [text or _NOTHING for text in told] if len(set(told)) > 1 else []
-
-    def _stopped(self, world: World) -> str:
-        stops = [x for x in world.marks if x.kind in ("gap", "range", "contradiction")]
-        rules = self.game.sites[stops[0].site].rules if len(stops) == 1 else ()
-        return "play runs into another fault" + (f", in {self.book.source(rules[0])}" if rules else "")
-
-    def _changes(
-        self, before: Position, end: Position, apart: Sequence[int], with_unchanged: bool, is_over: bool
-    ) -> Iterator[str]:
-        """What has changed comes first. Where only the point of play differs, that is told."""
-        cells = self.game.cells
-        apart = [n for n in apart if self.book.kind(cells[n].variable.name) != "flow"]
-        ordered = sorted(apart, key=lambda n: end[n] == before[n])
-        shown = [n for n in ordered if with_unchanged or end[n] != before[n]]
-        is_doubled = {
-            n
-            for n in shown
-            if self.book.kind(cells[n].variable.name) in PLACES and "." in cells[n].variable.name
-        }
-        is_doubled -= {n for n in shown if self.book.is_single(Fact.of(cells[n], end[n]))}
-        clauses = list(filter(None, (self.book.cell(cells[n], end[n]) for n in shown if n not in is_doubled)))
-        yield from clauses or filter(None, (self.book.cell(cells[n], end[n]) for n in sorted(is_doubled)))
-        if not is_over and not any(self.apart) and not any(self.book.cell(cells[n], end[n]) for n in apart):
-            told = (
-                self.book.made_by(owner(self.world, end, x), self.book.move(x)) for x in self.world.moves(end)
-            )
-            if moves := list(dict.fromkeys(filter(None, told))):
-                yield f"the next move is {'one of these' if moves[1:] else 'this'}: {some_of(moves, 3, 'or')}"
-
-
-def _position(end: Hashable) -> Position | None:
-    """An end of a move is a position, and that of a trial a position with the values of some `var`s."""
-    if not isinstance(end, tuple):
-        return None
-    return end[0] if isinstance(end[0], tuple) else end
-
-
-def _standing(book: Phrasebook, world: World, position: Position) -> str:
-    if world.game.seats and world.status(position) == c.WON and (seats := winners(world, position)):
-        return f"the game is won by {listed(list(map(book.seat, seats)))}"
-    told = endings.sentence(world, position)
-    return told[0].lower() + told[1:-1] if told else "play goes on"
+            ends = [position_of(one), position_of(other)]
+        return self.contrast.told(position, ends, worlds)
