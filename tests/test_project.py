@@ -15,7 +15,7 @@ ROOT = Path(__file__).parent.parent
 SOURCE = ROOT / "checker" / "ruleslawyer"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 EXAMPLES = [
-    pytest.param(block, id=f"{page.stem}-{number}")
+    pytest.param(page, block, id=f"{page.stem}-{number}")
     for page in PAGES
     for number, block in enumerate(re.findall(r"```rules\n(.*?)```", page.read_text("utf-8"), re.S))
 ]
@@ -37,18 +37,27 @@ LAYERS = [
 LAZY = {"ruleslawyer", "ruleslawyer.cli"}
 
 
-@pytest.mark.parametrize("text", EXAMPLES)
-def test_an_example_in_the_manual_loads_and_meets_its_expectations(text, tmp_path):
+@pytest.mark.parametrize(("page", "text"), EXAMPLES)
+def test_an_example_in_the_manual_loads_and_meets_its_expectations(page, text, tmp_path):
     (path := tmp_path / "example.rules").write_text(text, "utf-8")
     result = ruleslawyer.check(ruleslawyer.load(path))
     assert result.cleared and not result.undecided
     assert all(answer.as_expected for answer in result.expectations)
+    if page.parent.name == "guide":
+        promised = {kind for kinds in re.findall(r"# finds: (.*)", text) for kind in kinds.split(", ")}
+        assert {finding.kind for finding in result.findings} == promised
+        if "\nerratum " in text:
+            assert ruleslawyer.check(ruleslawyer.load(path, errata=["all"])).exit_status == 0
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_between_pages_lead_somewhere(page):
-    links = re.findall(r"\]\((?!\w+:)([^)#]+)", page.read_text("utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings]
 
 
 def test_ci_ends_with_the_readmes_test_command():

@@ -1,41 +1,71 @@
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[2]
+EXAMPLES = ROOT / "examples"
+TYPED = sorted(page.name for page in ROOT.glob("docs/guide/*.md") if "```console" in page.read_text("utf-8"))
 
 
 def blocks(page, kind):
     return re.findall(rf"^```{kind}\n(.*?)^```$", (ROOT / "docs" / page).read_text("utf-8"), re.M | re.S)
 
 
-def test_the_tutorial_prints_what_it_says(run):
-    commands = re.findall(
-        r"^\$ (.*)\n((?:[^$].*\n|\n)*)", "".join(blocks("guide/tutorial.md", "console")), re.M
-    )
-    assert len(commands) >= 10
-    for command, shown in commands:
-        match shlex.split(command):
-            case ["echo", text, ">>", name]:
-                Path(name).write_text(f"{Path(name).read_text()}{text}\n")
-            case ["ruleslawyer", *arguments, ">", name]:
-                Path(name).write_text(run(*arguments).out)
-            case ["ruleslawyer", *arguments]:
-                out = run(*arguments).out
-                pattern = "(?:.*\n)*".join(map(re.escape, shown.split("...\n")))
-                assert re.fullmatch(pattern, out), f"{command}\n{out}"
-            case _:
-                pytest.fail(f"Cannot run {command}")
-    assert "| verified |" in Path("errata.md").read_text("utf-8")
+def follow(page, run):
+    """Does as a reader would: writes each block that names a file, and types each command."""
+    written = set()
+    text = (ROOT / "docs" / "guide" / page).read_text("utf-8")
+    for kind, name, block in re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```$", text, re.M | re.S):
+        if name:
+            with open(name, "a" if name in written else "w", encoding="utf-8") as file:
+                file.write(block)
+            written.add(name)
+        elif kind == "console":
+            for command, shown in re.findall(r"^\$ (.*)\n((?:[^$\n].*\n|\n)*)", block, re.M):
+                type_in(command, shown, run)
 
 
-def test_the_tutorial_quotes_its_own_files():
-    tutorial = (ROOT / "examples" / "tutorial").iterdir()
-    files = "".join(path.read_text("utf-8") for path in tutorial if path.suffix != ".pdf")
-    quoted = blocks("guide/tutorial.md", "text")
-    assert quoted and [block for block in quoted if block not in files] == []
+def type_in(command, shown, run):
+    match shlex.split(command):
+        case ["ruleslawyer", *arguments, ">", name]:
+            Path(name).write_text(run(*arguments).out, "utf-8")
+        case ["ruleslawyer", *arguments]:
+            result = run(*arguments)
+            pattern = "(?:.*\n)*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", shown)))
+            assert re.fullmatch(pattern, result.out), f"{command}\n{result.out}{result.err}"
+        case _:
+            pytest.fail(f"Cannot run {command}")
+
+
+def test_the_tutorial_gets_from_the_pdf_to_a_report(run):
+    follow("tutorial.md", run)
+    report = Path("errata.md").read_text("utf-8")
+    assert report.count("| verified |") == 2 and "page 2, line 12" in report
+
+
+@pytest.mark.parametrize("page", [page for page in TYPED if page != "tutorial.md"])
+def test_a_page_of_the_guide_prints_what_it_says(page, run):
+    shutil.copytree(EXAMPLES / "regatta", ".", dirs_exist_ok=True)
+    shutil.copy(EXAMPLES / "fan_legend.rules", ".")
+    follow(page, run)
+
+
+@pytest.mark.parametrize(
+    ("page", "files"),
+    [
+        ("fan-legend.md", ["fan_legend.rules"]),
+        ("card-game.md", ["regatta/rulebook.txt", "regatta/regatta.rules"]),
+    ],
+)
+def test_the_guide_quotes_its_examples_in_full(page, files):
+    def lines(texts):
+        return [line for line in "".join(texts).splitlines() if line and not line.startswith("#")]
+
+    quoted = blocks(f"guide/{page}", "text")
+    assert lines(quoted) == lines((EXAMPLES / name).read_text("utf-8") for name in files)
 
 
 def test_every_command_and_flag_is_in_the_manual(run):
