@@ -9,7 +9,7 @@ from ruleslawyer.budget import Budget
 from ruleslawyer.execute.python.replay import Frame, end_of
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Lead
-from ruleslawyer.explain import accounts, citations, narration, wording
+from ruleslawyer.explain import accounts, citations, narration, scenes, wording
 from ruleslawyer.explain.phrasebook import Phrasebook, with_assumptions_joined
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
@@ -27,6 +27,9 @@ _MOST_FACTS = 8
 def rough_finding(bench: Bench, lead: Lead, shown: Shown) -> Finding:
     """It names every setting as needed, and no fact as the situation."""
     game, line, last = bench.game, lead.line, lead.last
+    if lead.other and last:
+        shown = scenes.parted(bench.world(line.settings), bench.world(lead.other), shown)
+        last = shown.last
     position = shown.position
     frames = [Frame(last, shown.taken, position, shown.after or position)] if last else []
     told = narration.narrated(bench.world(line.settings), line, frames)

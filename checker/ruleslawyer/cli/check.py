@@ -45,7 +45,7 @@ _GROUPS = {
     "broken": "Broken",
     "revealed": "Newly found, undecided before",
     "unsettled": "Not found again, but undecided: not known to be fixed",
-    "gone": "Not found again, and not cleared: the rule was removed, renamed or rewritten",
+    "gone": "Gone: the rule was removed, renamed or rewritten, so that this check is no longer there",
     "no_longer_cleared": "Cleared before, undecided now",
 }
 
@@ -111,9 +111,8 @@ def _told(revision: Revision) -> Iterator[str]:
         entries = getattr(revision, name)
         yield from terminal.section(title, (terminal.wrapped(f"{e.number}  {e.title}") for e in entries))
     yield from revision.notes
-    counts = (
-        f"{len(getattr(revision, name))} {name}" for name in ("fixed", "broken", "unsettled", "remaining")
-    )
+    groups = ["fixed", *(["gone"] if revision.gone else []), "broken", "unsettled", "remaining"]
+    counts = (f"{len(getattr(revision, name))} {name}" for name in groups)
     yield f"Since the earlier run: {', '.join(counts)}."
 
 

@@ -109,7 +109,7 @@ def compared(earlier: Earlier, now: Result) -> Revision:
     differing = {
         "is of a game with another title": earlier["title"] != now.title,
         "had other settings": earlier["settings"] != now.settings,
-        "had other errata applied": set(earlier["errata"]) != set(now.errata),
+        "differs in which errata are applied": set(earlier["errata"]) != set(now.errata),
     }
     notes = tuple(f"The earlier run {how}." for how, holds in differing.items() if holds)
     return Revision(**{name: tuple(entries) for name, entries in groups.items()}, notes=notes)

@@ -1,5 +1,6 @@
 """A finding as the table would meet it: the situation, the question, and what each answer leads to."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -20,6 +21,7 @@ from ruleslawyer.results import Account, Finding
 from ruleslawyer.witness.validate import REREADINGS, Shown
 
 _MOST_OUTCOMES = 4
+_INVERTED = re.compile(r"\b(does|do|did|may|can|must|will|shall)\b")
 
 
 def account(world: World, finding: Finding, shown: Shown, other: Settings | None = None) -> Account:
@@ -64,7 +66,8 @@ class _Teller:
         noun = self.book.sort(self.book.type_of(node))
         question = f"{asked}: {either}" if asked else f"In {self.rule}, which {noun} is it: {either}"
         level = f"{some_of(names, 12, 'and')} {'both' if len(names) == 2 else 'all'} qualify"
-        problem = f"{level}, and {self.source} does not say {asked or 'which it is'}"
+        is_direct = not asked or _INVERTED.search(asked)  # a direct question cannot follow "say"
+        problem = f"{level}, and {self.source} does not say {'which it is' if is_direct else asked}"
         assert self.last
         before, after = self.last.decisions[: moment.decisions], self.last.decisions[moment.decisions + 1 :]
         turns = (Turn(self.last.move, (*before, x, *after)) for x in moment.value[:_MOST_OUTCOMES])
@@ -188,7 +191,7 @@ class _Teller:
         worlds = self.world, other
         if self.finding.kind == "wording":
             meanings = listed([book.value(cell.type, x.settings[cells[0]]) for x in worlds], "or")
-            question = f"Is “{spaced(self.finding.rules[0])}” to be read as {meanings}"
+            question = f"How is {self.source} to be read: {meanings}"
             problem = f"{self.source} can be read in more than one way, and here that changes play"
         else:
             question = f"What is {book.noun(*Fact.of(cell, None)[:2])}"

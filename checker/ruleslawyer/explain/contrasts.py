@@ -35,6 +35,8 @@ class Contrast:
         for end, standing in zip(ends, standings, strict=True):
             is_over = standing != "play goes on"
             clauses = list(self._changes(before, end, apart, len(ends) == 2, is_over)) if end else []
+            if end and not clauses:
+                clauses = list(self._changes(before, end, apart, True, is_over))
             more = ", among other things" if clauses[MOST_CHANGES:] else ""
             is_news = len(set(standings)) > 1 and (not clauses or standing != "play goes on") or not end
             told.append(conjoined([*clauses[:MOST_CHANGES], *([standing] if is_news else [])]) + more)

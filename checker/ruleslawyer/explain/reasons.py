@@ -54,6 +54,7 @@ NO_WIN_BEFORE = "No win has been found for this set-up, so the game may have bee
 LOCKS_UNPROVED = "Moves that cannot be undone were tried; that no move locks the game is not proved."
 _ONE_READING = "Each phrase that the rulebook leaves unclear was read in one way, which the details give."
 _MOST_ROWS, _MOST_FACTS = 6, 4
+_MOST_OF_A_TABLE = 12  # facts; a position of so few is told whole
 _Rows = Sequence[Mapping[str, Sequence[str]]]
 
 
@@ -147,10 +148,12 @@ def softlock(world: World, mark: Check, trace: Trace, reason: str, notes: Sequen
         x.name: needs[x.name] for x in game.parameter_cells if x.variable.role == "option" or x.name in named
     }
     move = book.move(trace.turns[-1].move) or book.rule(last.action)
+    if last.picks and 0 < len(last.told) < 80:  # its rolls may be what did it
+        move = last.told.removesuffix(".")
     account = Account(
         question=f"Can the game still {goal} after this move: {move}?",
         problem=f"{lost} {sentence(book.spoken(reason))}",
-        situation=_lost_by(world, book, trace, situation, reason)[: 2 * _MOST_FACTS],
+        situation=_lost_by(world, book, trace, situation, reason)[:_MOST_OF_A_TABLE],
         when=f"This is the table after the move: {last.told}" if last.told else "",
         settings=(*book.settings(options), *([_ONE_READING] if len(options) < len(needs) else [])),
         cells=situation,
@@ -171,7 +174,7 @@ def softlock(world: World, mark: Check, trace: Trace, reason: str, notes: Sequen
 def _lost_by(
     world: World, book: Phrasebook, trace: Trace, changes: Mapping[str, str], reason: str
 ) -> tuple[str, ...]:
-    """What makes the position hopeless, if the file says. Otherwise, all that the last move changed."""
+    """What makes the position hopeless, if the file says. Otherwise what the last move changed."""
     game, end = world.game, end_of(world, trace)
     for hint in game.hinted("hopeless"):
         if end and hint.says and reason.startswith(hint.says):
@@ -180,7 +183,9 @@ def _lost_by(
             behind = facts_behind(book, trace.settings, end, hint.expr)
             facts = (book.fact(x) for x in behind if book.kind(x.name) in ("state", "ruling"))
             return sentences([*(book.facts(lost) or book.facts(changes)), *facts])
-    return book.facts(changes)
+    is_small = len(game.cells) <= _MOST_OF_A_TABLE
+    whole = narration.facts(game, end, range(len(game.cells))) if end and is_small else {}
+    return book.facts({**changes, **whole})
 
 
 def lost_for_good(

@@ -14,7 +14,7 @@ from ruleslawyer.explain import narration, stories
 from ruleslawyer.explain.contrasts import position_of
 from ruleslawyer.explain.moments import ROLLED, Moment, moments
 from ruleslawyer.explain.partings import parting
-from ruleslawyer.explain.phrasebook import Fact, Phrasebook, sentence, sentences
+from ruleslawyer.explain.phrasebook import Fact, Phrasebook, sentence, sentences, spaced
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position, Settings
 from ruleslawyer.model.parts import Cell
@@ -27,6 +27,17 @@ _MOST_OF_A_PICK = 20  # facts, since each candidate has its own
 _SEEDS = 40  # sets of rolls, to find one on which two readings part
 
 
+def parted(one: World, other: World, shown: Shown) -> Shown:
+    """With rolls and choices for the last move on which the two settings part, if any are found."""
+    for seed in range(_SEEDS) if shown.last else ():
+        assert shown.last
+        move, script = shown.last.move, Script(() if seed else shown.last.decisions, Random(seed), loose=True)
+        end = one.play(shown.position, move, script)
+        if end != other.play(shown.position, move, Script(script.values, Random(0), loose=True)):
+            return replace(shown, last=Turn(move, tuple(script.values)), taken=script.taken)
+    return shown
+
+
 class Scene:
     """`other` are the settings under which a reading or an unknown goes differently."""
 
@@ -36,7 +47,6 @@ class Scene:
         self.game, self.book, self.finding, self.shown = world.game, Phrasebook(world.game), finding, shown
         self.apart: list[list[str]] = [[], []]  # what holds under only one of two readings
         self.last = shown.last
-        self.last = self._parting_turn() or self.last
         self.moment = self._found()
 
     def around(self, told: Account) -> Account:
@@ -81,20 +91,6 @@ class Scene:
             end = position_of(difference.one) or position_of(difference.other) or found[-1].state
             return min(found, key=lambda x: sum(1 for a, b in zip(x.state, end, strict=True) if a != b))
         return found[-1] if self.finding.kind in ("loop", "unbounded") else found[0]
-
-    def _parting_turn(self) -> Turn | None:
-        """The last move with rolls and choices that end differently under the two settings."""
-        for seed in range(_SEEDS) if self.other and self.last else ():
-            assert self.other and self.last
-            one = self.world.play(
-                self.shown.position,
-                self.last.move,
-                script := Script(() if seed else self.last.decisions, Random(seed), loose=True),
-            )
-            turn = Turn(self.last.move, tuple(script.values))
-            if one != self.end(self.other, turn):
-                return turn
-        return None
 
     def _fitted(self, world: World, turn: Turn) -> Turn:
         """With other rolls and choices where its own are not open in that world."""
@@ -146,7 +142,8 @@ class Scene:
             event = self.book.call(routine, arguments)
             if event and routine.name != "setup" and event.lower() not in "".join(parts).lower():
                 lead = "It arises here" if self.last else "This comes up when a player tries this move"
-                parts.append(sentence(f"{lead}: {event}"))
+                is_bare = event == spaced(routine.name)
+                parts.append(sentence(f"{lead}: {f'“{event}”' if is_bare else event}"))
         return " ".join(parts)
 
     def _told(self, turn: Turn, moment: Moment | None) -> str:

@@ -68,4 +68,7 @@ def _quoted(citation: Citation, source: Source | None) -> Quoted:
     book, coverage = source
     place = coverage.place(citation.source_lines)
     lines, pages = written(place or citation.source_lines), cited_pages(book.pages(place))
-    return Quoted(citation, book.quote(place), lines, stale=not place, pages=pages)
+    quote = book.quote(place)
+    if quote[1:] and quote[0].strip() == citation.card:  # the heading stands above it already
+        quote = quote[1:]
+    return Quoted(citation, quote, lines, stale=not place, pages=pages)
