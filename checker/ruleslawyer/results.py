@@ -42,6 +42,7 @@ class Step:
     seat: str = ""  # whose move it is
     told: str = ""  # the move with its rolls and choices, in the game's words
     effects: tuple[str, ...] = ()  # its changes, as sentences
+    when: str = ""  # its day or round, as a heading
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,8 @@ def run(options: argparse.Namespace) -> int:
     rules = prepared(lambda: rules_of(options), effort)
     book = None if options.source is None else prepared(lambda: read_source(options.source), effort)
     require_replaceable(rules.game.files)
+    if rules.game.secrets and rules.game.is_heavy:  # to imagine its hidden cards takes a second a game
+        options.player = options.player or ["random"]
     plays = None if options.no_simulation else prepared(lambda: plan_of(options, rules), effort)
     made = report(rules, amended, effort, book, plays)
     require_replaceable(made.inputs)  # an erratum may read a board of its own

@@ -132,7 +132,7 @@ def step(world: World, frame: Frame, book: Phrasebook | None = None) -> results.
     )
     named = action_name(game, move), arguments(game, move)
     told = stories.told(book, [beat]), stories.effect_sentences(book, frame)
-    return results.Step(*named, made, changed, day, player, endings.label(game, beat.seat), *told)
+    return results.Step(*named, made, changed, day, player, endings.label(game, beat.seat), *told, beat.day)
 
 
 def narrated(world: World, line: Trace, last: Sequence[Frame] = ()) -> results.Line:

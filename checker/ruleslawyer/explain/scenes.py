@@ -121,7 +121,8 @@ class Scene:
             answers.setdefault(fact[:2], set()).add(fact.value)
         agreed = (x for x in dict.fromkeys(moment.why) if not self.other or len(answers[x[:2]]) == 1)
         most = _MOST_OF_A_PICK if isinstance(moment.node, c.Select) else _MOST_FACTS
-        return [*self._absences(moment.subject), *filter(is_told, agreed)][:most]
+        facts = [*self._absences(moment.subject), *filter(is_told, agreed)][:most]
+        return sorted(facts, key=lambda fact: self.book.kind(fact.name) == "reading")
 
     def _absences(self, subject: Fact | None) -> Iterator[Fact]:
         """An option that leaves out the very piece that is asked about, such as a hero who is not playing."""

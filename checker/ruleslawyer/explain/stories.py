@@ -95,13 +95,22 @@ def _rounds(runs: Sequence[list[Beat]]) -> Iterator[list[Beat]]:
 
 def _with_effects(book: Phrasebook, run: Sequence[Beat], is_short: bool) -> str:
     first, last = run[0].frame, run[-1].frame
-    is_setup = first.turn.move == SETUP
+    is_setup, known = first.turn.move == SETUP, _arrivals(book, last)
     has_luck = any(len(taken.weights or ()) > 1 for beat in run for taken in beat.frame.taken)
     after = list(effects(book, first.before, last.after, only_cards=is_setup)) if is_short or has_luck else []
     after = list(dict.fromkeys([*_laid(book, first.before, last.after), *after]))
+    after = [clause for clause in after if clause not in known]
     most = _MOST_PICKS if is_setup else _MOST_EFFECTS if is_short else _MOST_AFTER_A_RUN
     now = f"Now {conjoined(after[:most])}{', among other things' if after[most:] else ''}." if after else ""
     return " ".join(filter(None, [told(book, run), now]))
+
+
+def _arrivals(book: Phrasebook, frame: Frame) -> set[str]:
+    """That a piece stands where the move has sent it is no news."""
+    arguments = frame.turn.move[1]
+    pairs = zip(book.game.cells, frame.after, strict=True)
+    moved = ((cell, x) for cell, x in pairs if arguments[1:] and (*cell.key, x) == arguments)
+    return {book.cell(cell, x) for cell, x in moved if book.is_space(cell.type)}
 
 
 def told(book: Phrasebook, run: Sequence[Beat]) -> str:

@@ -9,7 +9,7 @@ from ruleslawyer.execute.python.runtime import Detail
 from ruleslawyer.execute.python.unfolding import STOPPED
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Lead
-from ruleslawyer.explain import narration, opposed
+from ruleslawyer.explain import endings, narration, opposed
 from ruleslawyer.explain.words import listed, some_of
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Game, Position
@@ -24,7 +24,7 @@ def worded(world: World, finding: Finding, shown: Shown, lead: Lead, position: P
     game, kind, names = world.game, finding.kind, [f"`{rule}`" for rule in finding.rules]
     who, detail = listed(names), shown.detail
     if kind in REREADINGS:
-        return _reread(game, finding, shown, lead, position)
+        return _reread(world, finding, shown, lead, position)
     if kind == "tie" and detail and isinstance(detail.node, c.Select):
         local = detail.node.local
         tied = tuple(map(local.type.label, detail.values))
@@ -160,7 +160,8 @@ def _stop(who: str, kind: str, detail: Detail) -> tuple[str, str]:
             assert_never(detail.node)
 
 
-def _reread(game: Game, finding: Finding, shown: Shown, lead: Lead, position: Position) -> Finding:
+def _reread(world: World, finding: Finding, shown: Shown, lead: Lead, position: Position) -> Finding:
+    game = world.game
     difference, settings = shown.difference, lead.line.settings
     assert difference and lead.other
     cells = [n for n, value in enumerate(lead.other) if value != settings[n]]
@@ -180,6 +181,9 @@ def _reread(game: Game, finding: Finding, shown: Shown, lead: Lead, position: Po
     else:
         title = f"What is `{name}`? The rulebook does not print it."
     decides_winner = isinstance(difference.one, int) or opposed.changes_winner(game, difference)
+    if isinstance(difference.one, tuple) and isinstance(difference.other, tuple) and not difference.moves:
+        twin = World(world.program, lead.other)
+        decides_winner |= endings.standing(world, difference.one) != endings.standing(twin, difference.other)
     severity = "high" if decides_winner and not game.origins[name].severity else finding.severity
     return replace(
         finding,

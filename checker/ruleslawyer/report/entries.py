@@ -7,7 +7,7 @@ from ruleslawyer.report.contents import BANDS, NOTE, STALL, SUSPICION, WINNER, E
 from ruleslawyer.results import NOTES, Citation, Finding
 from ruleslawyer.rulebook.coverage import Coverage
 from ruleslawyer.rulebook.text import Rulebook, cited_pages, written
-from ruleslawyer.simulation.figures import Rate, Simulation
+from ruleslawyer.simulation.figures import FEW_PLAYS, Rate, Simulation
 
 Source = tuple[Rulebook, Coverage]
 _SEVERITIES = ("high", "medium", "low")
@@ -19,13 +19,19 @@ def band(finding: Finding) -> str:
     return NOTE if finding.kind in NOTES else WINNER if finding.severity == "high" else STALL
 
 
+def rates_in(simulation: Simulation | None) -> dict[str, Rate]:
+    """By finding. A handful of plays ranks nothing."""
+    is_enough = simulation and simulation.plays >= FEW_PLAYS
+    return {fault.number: fault.rate for fault in simulation.faults} if simulation and is_enough else {}
+
+
 def entries(
     findings: Iterable[Finding],
     errata: Sequence[Verification],
     source: Source | None,
     simulation: Simulation | None = None,
 ) -> tuple[Entry, ...]:
-    rates = {fault.number: fault.rate for fault in simulation.faults} if simulation else {}
+    rates = rates_in(simulation)
     groups: dict[object, list[Finding]] = {}
     for finding in findings:
         # Faults of the game as a whole all point at its first line, which is no common cause.

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ruleslawyer.explain.citations import citation
 from ruleslawyer.explain.phrasebook import Phrasebook, sentence, spaced
@@ -14,6 +15,7 @@ from ruleslawyer.report.contents import (
     SUSPICION,
     UNDECIDED,
     UNNEEDED,
+    VERDICTS,
     VERIFIED,
     WINNER,
     Aftermath,
@@ -24,7 +26,8 @@ from ruleslawyer.report.contents import (
     Verification,
     Winnable,
 )
-from ruleslawyer.results import Checked, Citation, Line, Passage
+from ruleslawyer.report.entries import rates_in
+from ruleslawyer.results import Checked, Citation, Finding, Line, Passage
 from ruleslawyer.rulebook.links import SourceLink
 from ruleslawyer.rulebook.text import written
 from ruleslawyer.simulation import charts
@@ -250,5 +253,13 @@ def rest(first: Sequence[Entry], more: Sequence[Entry]) -> str:
     return f"and {len(more)} more" if first else f"{len(more)} below"
 
 
-def frequency(entry: Entry) -> str:
-    return f"It came up in {charts.said(entry.met)} of the simulated games." if entry.met else ""
+def frequency(finding: Finding, report: Report) -> str:
+    rate = rates_in(report.simulation).get(finding.number)
+    return f"It came up in {charts.said(rate)} of the simulated games." if rate else ""
+
+
+def mending(entry: Entry, erratum: Verification) -> Verification:
+    """The erratum as far as it concerns this entry. The table of errata has its whole verdict."""
+    numbers = {finding.number for finding in entry.findings}
+    mends = tuple(mend for mend in erratum.mends if numbers.intersection(mend.findings))
+    return replace(erratum, mends=mends, verdict=min((mend.verdict for mend in mends), key=VERDICTS.index))

@@ -18,7 +18,7 @@ from ruleslawyer.execute.wasm.kernel import fields
 from ruleslawyer.explain import narration
 from ruleslawyer.explain.phrasebook import sentence
 from ruleslawyer.explain.summaries import KINDS
-from ruleslawyer.explain.words import is_play, listed, printable, turn
+from ruleslawyer.explain.words import is_play, listed, printable
 from ruleslawyer.ir.layout import ACTION_SHIFT, Unsupported
 from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position
@@ -75,7 +75,7 @@ class Playing:
             else:
                 refusal = _NO_REPLAY
         steps = [
-            {"told": step.told or "Play goes on.", "effects": step.effects, "when": turn(step.day, "")}
+            {"told": step.told or "Play goes on.", "effects": step.effects, "when": step.when}
             for step in line.steps
         ]
         return _printable(

@@ -173,6 +173,8 @@ class _Sums:
                 f"A play is given up after {counted(plan.max_moves, 'move')}, in a loop that does not end, "
                 "or at a number too large to work with."
             )
+        if 0 < self.plays < f.FEW_PLAYS and not plan.plays:
+            yield "So few plays say little. `--player random` is much quicker, and `--plays` asks for more."
         if game.free_cells:
             yield "The rules leave part of the start free, so each play picked that part at random."
         if "greedy" in plan.players and game.has_a_winner and not plan.has_an_aim:
