@@ -3,14 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from random import Random
 from typing import Any
 
+from ruleslawyer.execute.python.deciders import Script
 from ruleslawyer.execute.python.winners import owner
 from ruleslawyer.execute.python.world import World
-from ruleslawyer.execute.trace import SETUP, Turn
-from ruleslawyer.explain import narration
-from ruleslawyer.explain.contrasts import MOST_CHANGES, NOTHING, Contrast, position_of, standing_at
+from ruleslawyer.execute.trace import SETUP, Lead, Trace, Turn
+from ruleslawyer.explain import citations, narration, wording
+from ruleslawyer.explain.contrasts import MOST_CHANGES, NOTHING, STOPS, Contrast, position_of, standing_at
 from ruleslawyer.explain.moments import Moment
+from ruleslawyer.explain.partings import is_free_choice
 from ruleslawyer.explain.phrasebook import PLACES, Fact, conjoined, sentence, sentences, spaced
 from ruleslawyer.explain.scenes import Scene
 from ruleslawyer.explain.words import listed, some_of
@@ -70,19 +73,41 @@ class _Teller:
         problem = f"{level}, and {self.source} does not say {'which it is' if is_direct else asked}"
         assert self.last
         before, after = self.last.decisions[: moment.decisions], self.last.decisions[moment.decisions + 1 :]
-        turns = (Turn(self.last.move, (*before, x, *after)) for x in moment.value[:_MOST_OUTCOMES])
-        results = self.contrast.told(moment.state, [self.scene.end(self.world, turn) for turn in turns])
+        turns = [Turn(self.last.move, (*before, x, *after)) for x in moment.value[:_MOST_OUTCOMES]]
+        ends = [self.scene.end(self.world, turn) for turn in turns]
+        results = self.contrast.told(moment.state, ends, faults=[self._fault(self.world, x) for x in turns])
         return Account(
             question, problem, sentences(f"If it is {x}, {y}" for x, y in zip(names, results, strict=False))
         )
 
     def _no_candidate(self, moment: Moment, node: c.Select) -> Account:
         own, noun = self.book.pick(node), self.book.sort(self.book.type_of(node))
+        asked, lacking = f"In {self.rule}, what happens", f"no {noun} qualifies"
         if own and own.text and "{}" not in own.text:
-            question = f"{own.text} if no {noun} qualifies"
-        else:
-            question = f"In {self.rule}, what happens if no {noun} qualifies"
-        return Account(question, f"No {noun} qualifies, and {self.source} does not say what happens then")
+            may_decline = node.local.type.optional or node.local.type.sort == TRUTH  # then `else` tells that
+            asked, lacking = own.text, lacking if may_decline else own.otherwise or lacking
+        return Account(
+            f"{asked} if {lacking}", f"{lacking}, and {self.source} does not say what happens then"
+        )
+
+    def _fault(self, world: World, turn: Turn | None) -> str:
+        """The other fault that stops play in that turn or at the endings, if one does."""
+        probe, position, after = World(world.program, world.settings), self.shown.position, None
+        if turn:
+            after = probe.play(position, turn.move, script := Script(turn.decisions, Random(0), loose=True))
+            turn = Turn(turn.move, tuple(script.values))
+        if after or not turn:
+            probe.status(after or position)
+        stops = [mark for mark in probe.marks if mark.kind in STOPS]
+        if len(stops) != 1:
+            return ""
+        shown = Shown(stops[0], position, turn, (), after, probe.marks[stops[0]])
+        bare, lead = (
+            citations.bare_finding(self.game, stops[0], "position"),
+            Lead(Trace(world.settings, position)),
+        )
+        told = account(probe, wording.worded(probe, bare, shown, lead, position), shown)
+        return f"play runs into another fault ({told.question})"
 
     def _contradiction(self, moment: Moment, ruling: Fact) -> Account:
         book, rules = self.book, {self.game.sites[site].rules[0]: x for site, x in moment.rivals.items()}
@@ -98,9 +123,13 @@ class _Teller:
         apply = "both apply, and neither" if len(rules) == 2 else "all apply, and none of them"
         problem = f"{listed(list(map(book.rule, rules)))} {apply} is said to come first"
         outcomes = (
-            f"By {book.rule(name)} ({book.source(name)}), {book.fact(x)}" for name, x in facts.items()
+            f"By {book.rule(name)} ({self._authority(name)}), {book.fact(x)}" for name, x in facts.items()
         )
         return Account(question, problem, sentences(outcomes))
+
+    def _authority(self, rule: str) -> str:
+        origin = self.game.origins.get(rule)
+        return "assumed by the transcription" if origin and origin.assumed else self.book.source(rule)
 
     def _misfit(self, moment: Moment, subject: Fact) -> Account:
         book, node = self.book, moment.node
@@ -195,11 +224,14 @@ class _Teller:
             problem = f"{self.source} can be read in more than one way, and here that changes play"
         else:
             question = f"What is {book.noun(*Fact.of(cell, None)[:2])}"
-            problem = "The rules need this, and the rulebook does not print it"
+            problem = "Play depends on this, and the rulebook's text does not give it"
         premises = (f"if {listed([self._premise(n, x.settings[n]) for n in cells])}" for x in worlds)
+        # Where the readings offer a player different things, the rest of the move is that player's doing.
+        is_offer = moment and isinstance(moment.node, c.Select) and is_free_choice(moment.node)
+        ends = () if is_offer and self.scene.apart[0] != self.scene.apart[1] else self._parted(worlds)
         results = [
             conjoined([*apart[-MOST_CHANGES:], *filter(None, [result])]) or NOTHING
-            for apart, result in zip(self.scene.apart, self._parted(worlds) or ["", ""], strict=True)
+            for apart, result in zip(self.scene.apart, ends or ["", ""], strict=True)
         ]
         pairs = zip(premises, results, strict=True) if len(set(results)) > 1 else ()
         outcomes = sentences(f"{x}, then {y}" for x, y in pairs)
@@ -226,9 +258,12 @@ class _Teller:
             return [f"this move is {'allowed' if x else 'not allowed'}: {move}" for x in (one, other)]
         if difference.moves:
             return [f"this set-up is {'allowed' if x else 'not allowed'}" for x in (one, other)]
+        faults = [self._fault(x, self.last) for x in worlds]
         if self.last is None:
-            return [standing_at(self.book, x, position) for x in worlds]
+            return [
+                fault or standing_at(self.book, x, position) for x, fault in zip(worlds, faults, strict=True)
+            ]
         ends = [self.scene.end(x, self.last) for x in worlds]
         if ends[0] == ends[1] and not (difference.odds or difference.seats):
             ends = [position_of(one), position_of(other)]
-        return self.contrast.told(position, ends, worlds)
+        return self.contrast.told(position, ends, worlds, faults)

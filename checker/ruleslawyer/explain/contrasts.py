@@ -11,6 +11,7 @@ from ruleslawyer.model import code as c
 from ruleslawyer.model.game import Position
 
 MOST_CHANGES = 4
+STOPS = ("gap", "range", "contradiction")
 NOTHING = "none of that happens"
 
 
@@ -21,13 +22,18 @@ class Contrast:
         self.book, self.game, self.world, self.is_told_apart = book, book.game, world, is_told_apart
 
     def told(
-        self, before: Position, ends: Sequence[Position | None], worlds: Sequence[World] = ()
+        self,
+        before: Position,
+        ends: Sequence[Position | None],
+        worlds: Sequence[World] = (),
+        faults: Sequence[str] = (),
     ) -> list[str]:
-        """For each end, what sets it apart. Nothing, if they are all alike."""
+        """For each end, what sets it apart. Nothing, if they are all alike. `faults` tell what stops each."""
         reached = [end for end in ends if end]
-        pairs = zip(worlds or [self.world] * len(ends), ends, strict=True)
+        pairs = zip(worlds or [self.world] * len(ends), ends, faults or [""] * len(ends), strict=True)
         standings = [
-            standing_at(self.book, world, end) if end else self._stopped(world) for world, end in pairs
+            fault or (standing_at(self.book, world, end) if end else self._stopped(world))
+            for world, end, fault in pairs
         ]
         apart = [n for n in range(len(before)) if len({end[n] for end in reached}) > 1]
         apart = apart if reached[1:] else [n for end in reached for n, x in enumerate(end) if x != before[n]]
@@ -43,7 +49,7 @@ class Contrast:
         return [text or NOTHING for text in told] if len(set(told)) > 1 else []
 
     def _stopped(self, world: World) -> str:
-        stops = [x for x in world.marks if x.kind in ("gap", "range", "contradiction")]
+        stops = [x for x in world.marks if x.kind in STOPS]
         rules = self.game.sites[stops[0].site].rules if len(stops) == 1 else ()
         return "play runs into another fault" + (f", in {self.book.source(rules[0])}" if rules else "")
 

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import product, takewhile
 from typing import Any, NoReturn, assert_never
 
 from ruleslawyer.budget import Budget, OverBudget
@@ -14,7 +14,7 @@ from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.game import Action, Position, Settings
 from ruleslawyer.model.parts import Check
-from ruleslawyer.model.types import Value
+from ruleslawyer.model.types import Type, Value
 
 _STEPS = 300_000
 _ROUNDS = 200  # of a loop, after which it is taken to be the endless one
@@ -84,6 +84,7 @@ class Tracer(Evaluator):
         self.callers: Why = ()  # those of the rule that has asked for the running ruling
         self.event: tuple[c.Routine, tuple[Value, ...]] | None = None
         self.picking: int | None = None  # the site of a pick, which is noted as a whole
+        self.picked: tuple[tuple[Type, Value], Why] | None = None  # the latest pick, and why it qualified
         if check.kind in ("wording", "unprinted"):
             self.kept = frozenset([self.game.parameter_at(check.site).name])
 
@@ -172,7 +173,13 @@ class Tracer(Evaluator):
             given = joined(x for _, x in scope.given.values())
             if any(fact.name in self.kept for fact in given):
                 present = tuple(x for x in given if x.value is not None)
-                self.note(routine, self.check.site, joined([why, present]), value=value, subject=scope.call)
+                self.note(
+                    routine,
+                    self.check.site,
+                    joined([why, present, self.entry]),
+                    value=value,
+                    subject=scope.call,
+                )
         return value, why
 
     def stop(self, node: c.Node, site: int, why: Why, **more: Any) -> NoReturn:
@@ -201,7 +208,8 @@ class Tracer(Evaluator):
                 value, why = self.at(node.site, node.value, scope)
                 is_again = node.local in scope.locals and scope.call is not None
                 scope.given[node.site] = value, why
-                scope.locals[node.local] = value, joined([why, self.control[:1]]) if is_again else why
+                compared = tuple(takewhile(lambda x: x.name == self.control[0].name, self.control))[:2]
+                scope.locals[node.local] = value, joined([why, compared]) if is_again else why
             case c.Assign(target=target):
                 value, _ = self.at(node.site, node.value, scope, target)
                 self.state[
@@ -293,6 +301,8 @@ class Tracer(Evaluator):
         ]
         if not node.rules and scope.call:
             whys = [self.among_many([why for site, (_, why) in scope.given.items() if site != node.site])]
+            if self.picked and self.picked[0] in scope.call.key:
+                whys.insert(0, self.picked[1])
         rivals = {site: scope.given[site][0] for site in sites if site in scope.given}
         with self.under(() if node.rules else self.callers if scope.call else self.control):
             self.stop(node, node.site, joined(whys), subject=scope.call, rivals=rivals)
@@ -348,6 +358,7 @@ class Tracer(Evaluator):
             self.note(node, node.site, joined([because, summed, *list(left.values())[:4]]), value=tuple(left))
             raise Over
         scope.locals[node.local] = (taken := self._decision(left)), ()
+        self.picked = (node.local.type, taken), tried[taken][1]
         if any(fact.name in self.kept for fact in self.control):
             self.note(node, node.site, left[taken], value=taken)
         elif self.kept and not self.found:  # a reading may yet decide what becomes of it

@@ -61,8 +61,15 @@ def _only(book: Phrasebook, own: Sequence[Fact], other: Sequence[Fact]) -> list[
     return [x for x in own if x not in other and x.name in rivals and book.is_worded_call(x.name)]
 
 
+def is_free_choice(node: c.Select) -> bool:
+    return not node.criteria and isinstance(node.by_players, c.Const) and bool(node.by_players.value)
+
+
 def _picked(book: Phrasebook, pick: Moment) -> str:
     assert isinstance(pick.node, c.Select)
+    if is_free_choice(pick.node):
+        offered = [book.value(book.type_of(pick.node), x) for x in pick.value if x is not None]
+        return f"{some_of(offered, 6, 'or')} may be chosen" if offered else "there is nothing to choose"
     names = some_of([book.value(book.type_of(pick.node), x) for x in pick.value], 3, "and")
     if len(pick.value) > 1:
         return f"{names} are tied"

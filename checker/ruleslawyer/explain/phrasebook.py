@@ -13,7 +13,7 @@ from ruleslawyer.explain.words import listed
 from ruleslawyer.model import code as c
 from ruleslawyer.model.analysis import descendants
 from ruleslawyer.model.game import Game
-from ruleslawyer.model.parts import BLANK, Cell, Phrase
+from ruleslawyer.model.parts import BLANK, Cell, Phrase, Variable
 from ruleslawyer.model.types import NUMBER, TRUTH, Type, Value
 
 PLACES = ("deck", "hand", "pile", "row")
@@ -224,7 +224,7 @@ class Phrasebook:
         alike = counts.indices[-1] if counts and counts.indices[-1].size == 1 else None
         if part == "size" or alike and not part:
             place = self.place(owner, fact.key if part else fact.key[:-1])
-            noun = self.sort(alike, "card") if alike else "card"
+            noun = self.sort(alike, "card") if alike else self._piece(counts)
             return f"{place} has {fact.value or 'no'} {noun}{'' if fact.value == 1 else 's'}"
         place, last = self.place(owner, fact.key[:-1]), self.value(*fact.key[-1])
         if part and self.is_single(fact):
@@ -235,6 +235,11 @@ class Phrasebook:
         if fact.value in (0, 1):
             return f"{last} is {'in' if fact.value else 'not in'} {place}"
         return f"{place} has {fact.value} copies of {last}"
+
+    def _piece(self, counts: Variable | None) -> str:
+        """What a place holds is a card, unless the author has a noun for its type."""
+        own = self.phrases.get(counts.indices[-1].name) if counts else None
+        return own.text if own and own.text and "{}" not in own.text else "card"
 
     def is_single(self, fact: Fact) -> bool:
         """Whether it tells the card of a row that holds only one."""

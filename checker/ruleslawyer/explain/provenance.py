@@ -9,6 +9,7 @@ from typing import Any, assert_never
 from ruleslawyer.budget import Budget
 from ruleslawyer.explain.phrasebook import Fact, Phrasebook
 from ruleslawyer.model import code as c
+from ruleslawyer.model.analysis import effects
 from ruleslawyer.model.build import OPERATORS
 from ruleslawyer.model.game import Position, Settings
 from ruleslawyer.model.types import BOOL, TRUTH, Value, in_order
@@ -44,6 +45,7 @@ class Evaluator:
         self.book, self.game, self.settings, self.budget = book, book.game, settings, budget
         self.state = list(position)
         self.kept: frozenset[str] = frozenset()  # the readings at stake, whose facts are never summed up
+        self.entry: Why = ()  # why the member that is being counted is among those to count
 
     def run(self, routine: c.Routine, scope: Scope) -> None:
         """A ruling's statements."""
@@ -231,7 +233,7 @@ class Evaluator:
         passed_over.append(because)
         for member in members:
             scope.locals[binders[0].local] = member, ()
-            passes, why = self.value(binders[0].filter, scope)
+            passes, why = self._passes(binders[0].filter, scope)
             if passes:
                 yield from (
                     (*because, *why, *more) for more in self.bindings(binders[1:], scope, passed_over)
@@ -239,9 +241,27 @@ class Evaluator:
             else:
                 passed_over.append(why)
 
+    def _passes(self, condition: c.Expr, scope: Scope) -> Traced:
+        """The first part of a filter says where to look, and so is the `entry` for the other parts."""
+        outer = self.entry
+        try:
+            if self.kept and isinstance(condition, c.Logic) and condition.operator == "and":
+                first = condition.operands[0]
+                if not any(variable.name in self.kept for variable in effects(first).reads):
+                    self.entry = self.value(first, scope)[1]
+            return self.value(condition, scope)
+        finally:
+            self.entry = outer
+
     def _fold(self, expr: c.Fold, scope: Scope) -> Traced:
         others: list[Why] = []
-        members = [(*self.value(expr.body, scope), why) for why in self.bindings(expr.binders, scope, others)]
+        members, outer = [], self.entry
+        try:
+            for entry in self.bindings(expr.binders, scope, others):
+                self.entry = entry
+                members.append((*self.value(expr.body, scope), entry))
+        finally:
+            self.entry = outer
         if expr.hazard and not members:
             raise Fault(expr, self.among_many(others))
         result = OPERATORS[expr.operator]([value for value, _, _ in members])
@@ -252,7 +272,8 @@ class Evaluator:
         else:
             deciding = [(*entry, *why) for value, why, entry in members if value]
         if not deciding:
-            return result, self.among_many([*(why for _, why, _ in members), *others])
+            whys = [*(why for _, why, _ in members), *others]
+            return result, joined([self.among_many(whys), _odd_ones_out(whys) if self.kept else ()])
         deciding += [why for why in others if any(x.name in self.kept for x in why)]  # left out by a reading
         return result, joined(deciding) if len(deciding) <= _FEW else self.among_many(deciding)
 
@@ -267,6 +288,12 @@ class Evaluator:
         return self._named(
             expr, scope, steps, joined([why, self.among_many(closed)]) if steps is None else why
         )
+
+
+def _odd_ones_out(whys: Sequence[Why]) -> Why:
+    """Of many that do not count, the one or two that are left out for something that is true of them."""
+    odd = tuple(dict.fromkeys(why[-1] for why in whys if why and why[-1].key and why[-1].value is True))
+    return odd if len(whys) > 2 * _FEW and len(odd) <= 2 else ()
 
 
 def _is_absent(fact: Fact) -> bool:

@@ -8,7 +8,7 @@ from ruleslawyer.bounds.shortfall import Shortfall
 from ruleslawyer.execute.python.replay import end_of
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import Trace
-from ruleslawyer.explain import citations, endings, narration
+from ruleslawyer.explain import citations, endings, narration, waits
 from ruleslawyer.explain.moments import facts_behind
 from ruleslawyer.explain.phrasebook import Phrasebook, sentence, sentences
 from ruleslawyer.explain.words import listed, seat
@@ -89,9 +89,9 @@ def partly_settled(kind: str, is_win: bool, shown: str | None, differs: bool) ->
 
 
 def dead(game: Game, check: Check, reason: str) -> Finding:
-    bare = citations.bare_finding(game, check, "proved")
+    bare, book = citations.bare_finding(game, check, "proved"), Phrasebook(game)
     title, problem = f"When does `{bare.rules[0]}` ever apply?", "It takes effect in no play."
-    account = Account(Phrasebook(game).spoken(title), problem)
+    account = Account(book.spoken(title), " ".join([problem, *waits.told(book, check)]))
     return replace(bare, title=title, message=f"{problem} {reason}", account=account)
 
 

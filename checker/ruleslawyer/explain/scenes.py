@@ -53,7 +53,7 @@ class Scene:
         """The account with its situation."""
         if (moment := self.moment) is None:
             return replace(told, when=self._when(None))
-        facts = self._deciding(moment)
+        facts = [x for x in self._deciding(moment) if not self._is_in_subject(x, moment.subject)]
         cells = [self._cell(fact) for fact in facts]
         changed = (n for n, value in enumerate(moment.state) if value != self.shown.position[n])
         return replace(
@@ -123,6 +123,14 @@ class Scene:
         most = _MOST_OF_A_PICK if isinstance(moment.node, c.Select) else _MOST_FACTS
         facts = [*self._absences(moment.subject), *filter(is_told, agreed)][:most]
         return sorted(facts, key=lambda fact: self.book.kind(fact.name) == "reading")
+
+    def _is_in_subject(self, fact: Fact, subject: Fact | None) -> bool:
+        """A bare roll says nothing new where the author's words for what is asked give its result."""
+        if fact.name != ROLLED or not subject or not self.book.is_worded_call(subject.name):
+            return False
+        own = self.book.phrases[subject.name]
+        blanks = zip(own.blanks, subject.key, strict=False)
+        return any(f"{{{name}}}" in own.text and x == fact.value for name, (_, x) in blanks)
 
     def _absences(self, subject: Fact | None) -> Iterator[Fact]:
         """An option that leaves out the very piece that is asked about, such as a hero who is not playing."""

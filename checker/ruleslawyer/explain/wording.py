@@ -86,7 +86,7 @@ def worded(world: World, finding: Finding, shown: Shown, lead: Lead, position: P
         "loop": (f"When does the repeating in {who} stop?", _endless(detail)),
         "unbounded": (
             f"How often may {who} repeat?",
-            "There is no limit, but it ends with probability 1 unless the players prolong it.",
+            "There is no limit, but it ends sooner or later, unless a player can choose to prolong it.",
         ),
         "violation": (f"Is {who} always true?", "No: it is false in this position."),
         "stuck": (
@@ -179,7 +179,7 @@ def _reread(world: World, finding: Finding, shown: Shown, lead: Lead, position: 
     if finding.kind == "wording":
         title = f"Does `{name}` mean {listed([one_[name] for one_ in values], 'or')}?"
     else:
-        title = f"What is `{name}`? The rulebook does not print it."
+        title = f"What is `{name}`? The rulebook's text does not give it."
     decides_winner = isinstance(difference.one, int) or opposed.changes_winner(game, difference)
     if isinstance(difference.one, tuple) and isinstance(difference.other, tuple) and not difference.moves:
         twin = World(world.program, lead.other)

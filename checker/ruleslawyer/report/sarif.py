@@ -59,7 +59,7 @@ _KINDS = {
         "Reword the phrase, and settle the reading with an `assume`.",
     ),
     "unprinted": (
-        "Play depends on a value that the rulebook does not print.",
+        "Play depends on a value that the rulebook's text does not give.",
         "Print the value, and settle the unknown with an `assume`.",
     ),
 }
