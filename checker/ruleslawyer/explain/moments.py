@@ -20,7 +20,7 @@ _STEPS = 300_000
 _ROUNDS = 200  # of a loop, after which it is taken to be the endless one
 _NEAR_MISSES = 10
 ROLLED = "(rolled)"
-_NO_CHECK = Check("dead", -1)
+NO_CHECK = Check("dead", -1)
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def moments(
 def facts_behind(book: Phrasebook, settings: Settings, position: Position, expr: c.Expr) -> Why:
     """The facts that decide the expression's value at that position."""
     with suppress(Over, OverBudget, Fault):
-        return Tracer(book, settings, position, _NO_CHECK, ()).value(expr, Scope())[1]
+        return Tracer(book, settings, position, NO_CHECK, ()).value(expr, Scope())[1]
     return ()
 
 
@@ -118,7 +118,7 @@ class Tracer(Evaluator):
         action = next((x for x in self.game.actions if moment.event and x.routine is moment.event[0]), None)
         if not moment.event or not action or not isinstance(action.guard, c.Logic):
             return True
-        tracer = Tracer(self.book, self.settings, moment.state, _NO_CHECK, ())
+        tracer = Tracer(self.book, self.settings, moment.state, NO_CHECK, ())
         for condition in action.guard.operands if action.guard.operator == "and" else ():
             with suppress(Over, OverBudget, Fault):
                 if not tracer.value(condition, _scope(*moment.event))[0]:

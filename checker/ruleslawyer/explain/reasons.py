@@ -9,11 +9,11 @@ from ruleslawyer.execute.python.replay import end_of
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import Trace
 from ruleslawyer.explain import citations, endings, narration, waits
-from ruleslawyer.explain.moments import facts_behind
-from ruleslawyer.explain.phrasebook import Phrasebook, sentence, sentences
+from ruleslawyer.explain.losses import Loss
+from ruleslawyer.explain.phrasebook import Phrasebook, sentence, sentences, with_assumptions_joined
 from ruleslawyer.explain.words import listed, seat
 from ruleslawyer.model.analysis import effects
-from ruleslawyer.model.game import Game, Position
+from ruleslawyer.model.game import Game, Hint, Position
 from ruleslawyer.model.parts import UNWINNABLE, Check
 from ruleslawyer.model.types import Value
 from ruleslawyer.results import Account, Finding
@@ -153,13 +153,13 @@ def softlock(world: World, mark: Check, trace: Trace, reason: str, notes: Sequen
     account = Account(
         question=f"Can the game still {goal} after this move: {move}?",
         problem=f"{lost} {sentence(book.spoken(reason))}",
-        situation=_lost_by(world, book, trace, situation, reason)[:_MOST_OF_A_TABLE],
+        situation=_lost_by(world, book, trace, situation)[:_MOST_OF_A_TABLE],
         when=f"This is the table after the move: {last.told}" if last.told else "",
         settings=(*book.settings(options), *([_ONE_READING] if len(options) < len(needs) else [])),
         cells=situation,
         moment={change.name: change.after for change in last.changes},
     )
-    return replace(
+    found = replace(
         citations.bare_finding(game, mark, "played"),
         title=f"Can the game still {goal} after `{last.action}`?",
         message=f"{message} {reason}",
@@ -169,23 +169,34 @@ def softlock(world: World, mark: Check, trace: Trace, reason: str, notes: Sequen
         notes=tuple(notes),
         account=account,
     )
+    hint = next((x for x in game.hinted("hopeless") if x.says and reason.startswith(x.says)), None)
+    return _by_its_loss(world, book, trace, hint, found) if hint else found
 
 
-def _lost_by(
-    world: World, book: Phrasebook, trace: Trace, changes: Mapping[str, str], reason: str
-) -> tuple[str, ...]:
-    """What makes the position hopeless, if the file says. Otherwise what the last move changed."""
+def _lost_by(world: World, book: Phrasebook, trace: Trace, changes: Mapping[str, str]) -> tuple[str, ...]:
+    """What the last move changed, and the rest of a small position."""
     game, end = world.game, end_of(world, trace)
-    for hint in game.hinted("hopeless"):
-        if end and hint.says and reason.startswith(hint.says):
-            read = effects(hint.expr).reads
-            lost = {x.name: changes[x.name] for x in game.cells if x.name in changes and x.variable in read}
-            behind = facts_behind(book, trace.settings, end, hint.expr)
-            facts = (book.fact(x) for x in behind if book.kind(x.name) in ("state", "ruling"))
-            return sentences([*(book.facts(lost) or book.facts(changes)), *facts])
     is_small = len(game.cells) <= _MOST_OF_A_TABLE
     whole = narration.facts(game, end, range(len(game.cells))) if end and is_small else {}
     return book.facts({**changes, **whole})
+
+
+def _by_its_loss(world: World, book: Phrasebook, trace: Trace, hint: Hint, found: Finding) -> Finding:
+    """Where the file says what is lost, that is the question, and the rules that lose it are cited."""
+    game, told, loss = world.game, found.account, Loss(world, book, trace, hint.expr)
+    read = effects(hint.expr).reads
+    lost = {x.name: told.cells[x.name] for x in game.cells if x.name in told.cells and x.variable in read}
+    facts = sentences([*book.facts(lost), *map(book.fact, loss.facts())]) or told.situation
+    settings = [*(x for x in told.settings if x != _ONE_READING), *sentences(map(book.fact, loss.readings()))]
+    cited = tuple(dict.fromkeys([*(citations.citation(game, x) for x in loss.causes()), *found.citations]))
+    account = replace(
+        told,
+        question=f"{sentence(hint.says)} Is the game meant to go on?",
+        situation=facts[:_MOST_OF_A_TABLE],
+        settings=with_assumptions_joined(list(dict.fromkeys(settings))),
+    )
+    cards = tuple(dict.fromkeys(one.card for one in cited if one.card))
+    return replace(found, account=account, citations=cited, cards=cards)
 
 
 def lost_for_good(
