@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from random import Random
 
 from ruleslawyer.bench import Bench
 from ruleslawyer.budget import Budget
+from ruleslawyer.execute.python.deciders import Script
 from ruleslawyer.execute.python.replay import Frame, end_of
 from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Lead
@@ -73,11 +75,25 @@ def _with_essentials(bench: Bench, lead: Lead, shown: Shown) -> Finding:
 
     cells = shrink.situation(world, position, serves, matter)
     found = _needing(bench, rough_finding(bench, lead, shown), lead.line.settings, needs)
+    found = replace(found, account=replace(found.account, settings=_at_the_table(bench, lead, shown, found)))
     situation = narration.facts(game, position, cells if exhibit.budget.left > 0 else ())
     if not found.account.situation:  # no one statement is to blame, or it reads nothing that has a name
         told = Phrasebook(game).facts(situation)[:_MOST_FACTS]
         found = replace(found, account=replace(found.account, situation=told, cells=situation, moment={}))
     return replace(found, situation=situation)
+
+
+def _at_the_table(bench: Bench, lead: Lead, shown: Shown, found: Finding) -> tuple[str, ...]:
+    """The settings, less the entries of an `unknown` table that only the way there has read."""
+    game, world = bench.game, World(bench.world(lead.line.settings).program, lead.line.settings)
+    if shown.last:
+        world.play(shown.position, shown.last.move, Script(shown.last.decisions, Random(0), loose=True))
+    elif world.status(shown.position) == c.PLAYING and found.kind != "violation":
+        world.moves(shown.position)
+    unread = (x for n, x in enumerate(game.parameter_cells) if n not in world.parameters_read)
+    idle = {x.name for x in unread if x.key and x.variable.role == "unknown"}
+    told = Phrasebook(game).facts({name: label for name, label in found.needs.items() if name in idle})
+    return tuple(text for text in found.account.settings if text not in told)
 
 
 def _exhibit(bench: Bench, check: Check, lead: Lead) -> Exhibit:

@@ -59,7 +59,10 @@ class _Teller:
         if moment and moment.subject and kind in ("gap", "range"):
             return self._misfit(moment, moment.subject)
         if kind == "violation" and (says := self.finding.citations[0].says):
-            return Account(f"Is this always true: “{says.rstrip('.')}”?", "Here it is false.")
+            return Account(
+                f"What happens when play breaks this rule: “{says.rstrip('.')}”",
+                f"The other rules let it be broken here, and {self.source} does not say what happens then",
+            )
         return self.plain
 
     def _tie(self, moment: Moment, node: c.Select) -> Account:

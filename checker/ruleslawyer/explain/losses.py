@@ -1,4 +1,4 @@
-"""What a soft-lock has lost, by a `hint hopeless`: the facts, the rules that did it and the readings it needs."""
+"""What a soft-lock has lost, by a `hint hopeless`: the facts, the rules to blame, the readings needed."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress

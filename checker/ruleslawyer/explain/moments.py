@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product, takewhile
 from typing import Any, NoReturn, assert_never
 
@@ -71,6 +71,15 @@ def facts_behind(book: Phrasebook, settings: Settings, position: Position, expr:
     with suppress(Over, OverBudget, Fault):
         return Tracer(book, settings, position, NO_CHECK, ()).value(expr, Scope())[1]
     return ()
+
+
+def asked_again(book: Phrasebook, settings: Settings, position: Position, fact: Fact) -> Fact | None:
+    """What the same `def` or ruling answers there. None if it has no answer."""
+    routine, tracer = book.routines.get(fact.name), Tracer(book, settings, position, NO_CHECK, ())
+    with suppress(Over, OverBudget, Fault):
+        if routine and routine.result:
+            return fact._replace(value=tracer.result(routine, _scope(routine, [x for _, x in fact.key]))[0])
+    return None
 
 
 class Tracer(Evaluator):
@@ -171,7 +180,7 @@ class Tracer(Evaluator):
             self.callers = before
         if scope.call and self.book.kind(routine.name) == "ruling":
             given = joined(x for _, x in scope.given.values())
-            if any(fact.name in self.kept for fact in given):
+            if any(fact.name in self.kept for fact in (*given, *why)):
                 present = tuple(x for x in given if x.value is not None)
                 self.note(
                     routine,
@@ -262,11 +271,24 @@ class Tracer(Evaluator):
         body = node.otherwise
         for branch in node.branches:
             holds, why = self.at(branch.site, branch.condition, scope)
+            if self.check.kind == "order" and self.found:
+                self._note_overturned(branch.site, why)
             if holds:
                 body = branch.body
                 break
         with self.under(joined([why, self.control])):
             self.block(body, scope)
+
+    def _note_overturned(self, site: int, why: Why) -> None:
+        """What one of two rules goes by, as it was before the other changed it."""
+        sites, moment = self.game.sites, self.found[-1]
+        if any(sites[site].rules == sites[x].rules for x in (self.check.site, *self.check.others)):
+            calls = (x for x in why if self.book.is_worded_call(x.name))
+            earlier = (asked_again(self.book, self.settings, moment.state, x) for x in calls)
+            if overturned := tuple(x for x in earlier if x and x not in why):
+                stale = {x[:2] for x in overturned}
+                rest = tuple(x for x in why if x[:2] not in stale)
+                self.found[-1] = replace(moment, why=joined([overturned, rest, moment.why]))
 
     def _while(self, node: c.While, scope: Scope) -> None:
         is_watched = self.check.site == node.site and self.check.kind in ("loop", "unbounded")

@@ -92,6 +92,12 @@ class Phrasebook:
     def is_worded_call(self, name: str) -> bool:
         return name in self.phrases and self.kind(name) in ("def", "ruling")
 
+    @cached_property
+    def routines(self) -> dict[str, c.Routine]:
+        game = self.game
+        nodes = descendants([game.setup, game.endings, *game.claims, *game.actions])
+        return {x.name: x for x in nodes if isinstance(x, c.Routine) and x.result}
+
     def is_space(self, type_: Type) -> bool:
         return any(board.name in (type_.name, type_.sort.name) for board in self.game.boards)
 

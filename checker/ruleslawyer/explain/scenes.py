@@ -12,7 +12,7 @@ from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Turn
 from ruleslawyer.explain import narration, stories
 from ruleslawyer.explain.contrasts import position_of
-from ruleslawyer.explain.moments import ROLLED, Moment, moments
+from ruleslawyer.explain.moments import ROLLED, Moment, asked_again, moments
 from ruleslawyer.explain.partings import parting
 from ruleslawyer.explain.phrasebook import Fact, Phrasebook, sentence, sentences, spaced
 from ruleslawyer.model import code as c
@@ -38,6 +38,19 @@ def parted(one: World, other: World, shown: Shown) -> Shown:
     return shown
 
 
+def _with_telling_move(one: World, other: World, shown: Shown) -> Shown:
+    """Where each side has moves of its own, the side with fewer has those that the others wait for."""
+    difference = shown.difference
+    if not difference or not difference.moves or shown.last or SETUP in (difference.one, difference.other):
+        return shown
+    ours, theirs = one.moves(shown.position), other.moves(shown.position)
+    only_ours, only_theirs = [x for x in ours if x not in theirs], [x for x in theirs if x not in ours]
+    if not only_ours or not only_theirs:
+        return shown
+    moves = (only_ours[0], None) if len(only_ours) <= len(only_theirs) else (None, only_theirs[0])
+    return replace(shown, difference=replace(difference, one=moves[0], other=moves[1]))
+
+
 class Scene:
     """`other` are the settings under which a reading or an unknown goes differently."""
 
@@ -47,6 +60,8 @@ class Scene:
         self.game, self.book, self.finding, self.shown = world.game, Phrasebook(world.game), finding, shown
         self.apart: list[list[str]] = [[], []]  # what holds under only one of two readings
         self.last = shown.last
+        if self.other:
+            self.shown = _with_telling_move(self.world, self.other, shown)
         self.moment = self._found()
 
     def around(self, told: Account) -> Account:
@@ -86,11 +101,24 @@ class Scene:
             return None
         if self.other:
             moment, self.apart = parting(self.book, found, twins)
-            return moment
+            return self._without_disputed(moment, self.other)
         if self.finding.kind == "order" and (difference := self.shown.difference):
             end = position_of(difference.one) or position_of(difference.other) or found[-1].state
             return min(found, key=lambda x: sum(1 for a, b in zip(x.state, end, strict=True) if a != b))
         return found[-1] if self.finding.kind in ("loop", "unbounded") else found[0]
+
+    def _without_disputed(self, moment: Moment, other: World) -> Moment:
+        """What a `def` or ruling answers under only one of the settings is an outcome, and no fact."""
+        book, disputed = self.book, set[Hashable]()
+        for fact in dict.fromkeys([*filter(None, [moment.subject]), *moment.why]):
+            if not book.is_worded_call(fact.name) or fact[:2] in disputed:
+                continue
+            answers = [asked_again(book, x.settings, moment.state, fact) for x in (self.world, other)]
+            if answers[0] != answers[1]:
+                disputed.add(fact[:2])
+                for clauses, text in zip(self.apart, (x and book.fact(x) for x in answers), strict=True):
+                    clauses += [text] if text and text not in clauses else []
+        return replace(moment, why=tuple(x for x in moment.why if x[:2] not in disputed))
 
     def _fitted(self, world: World, turn: Turn) -> Turn:
         """With other rolls and choices where its own are not open in that world."""
