@@ -12,7 +12,7 @@ from ruleslawyer.execute.python.world import World
 from ruleslawyer.execute.trace import SETUP, Lead, Trace, Turn
 from ruleslawyer.explain import citations, narration, wording
 from ruleslawyer.explain.contrasts import MOST_CHANGES, NOTHING, STOPS, Contrast, position_of, standing_at
-from ruleslawyer.explain.moments import Moment
+from ruleslawyer.explain.moments import Moment, is_stopped
 from ruleslawyer.explain.partings import is_free_choice
 from ruleslawyer.explain.phrasebook import PLACES, Fact, conjoined, sentence, sentences, spaced
 from ruleslawyer.explain.scenes import Scene
@@ -93,14 +93,16 @@ class _Teller:
             f"{asked} if {lacking}", f"{lacking}, and {self.source} does not say what happens then"
         )
 
-    def _fault(self, world: World, turn: Turn | None) -> str:
-        """The other fault that stops play in that turn or at the endings, if one does."""
+    def _fault(self, world: World, turn: Turn | None, is_asked: bool = False) -> str:
+        """The other fault that stops play in that turn, at the endings or, if asked, in a `when`."""
         probe, position, after = World(world.program, world.settings), self.shown.position, None
         if turn:
             after = probe.play(position, turn.move, script := Script(turn.decisions, Random(0), loose=True))
             turn = Turn(turn.move, tuple(script.values))
         if after or not turn:
             probe.status(after or position)
+        if is_asked:
+            probe.moves(position)
         stops = [mark for mark in probe.marks if mark.kind in STOPS]
         if len(stops) != 1:
             return ""
@@ -258,7 +260,11 @@ class _Teller:
         if difference.moves and (one or other) != SETUP:
             move = self.book.move(one or other) or spaced(narration.move_name(self.game, one or other))
             move = self.book.made_by(owner(worlds[0] if one else worlds[1], position, one or other), move)
-            return [f"this move is {'allowed' if x else 'not allowed'}: {move}" for x in (one, other)]
+            barring = worlds[1] if one else worlds[0]
+            is_faulty = is_stopped(self.book, barring.settings, position, one or other)
+            barred = is_faulty and self._fault(barring, None, is_asked=True)
+            refused = barred or f"this move is not allowed: {move}"
+            return [f"this move is allowed: {move}" if x else refused for x in (one, other)]
         if difference.moves:
             return [f"this set-up is {'allowed' if x else 'not allowed'}" for x in (one, other)]
         faults = [self._fault(x, self.last) for x in worlds]

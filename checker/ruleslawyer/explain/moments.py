@@ -73,6 +73,17 @@ def facts_behind(book: Phrasebook, settings: Settings, position: Position, expr:
     return ()
 
 
+def is_stopped(book: Phrasebook, settings: Settings, position: Position, move: Move) -> bool:
+    """Whether a fault keeps the move's `when` from having an answer."""
+    action, tracer = book.game.actions[move[0]], Tracer(book, settings, position, NO_CHECK, ())
+    try:
+        with suppress(OverBudget):
+            tracer.value(action.guard, _scope(action.routine, move[1]))
+    except (Over, Fault):
+        return True
+    return False
+
+
 def asked_again(book: Phrasebook, settings: Settings, position: Position, fact: Fact) -> Fact | None:
     """What the same `def` or ruling answers there. None if it has no answer."""
     routine, tracer = book.routines.get(fact.name), Tracer(book, settings, position, NO_CHECK, ())
@@ -180,7 +191,7 @@ class Tracer(Evaluator):
             self.callers = before
         if scope.call and self.book.kind(routine.name) == "ruling":
             given = joined(x for _, x in scope.given.values())
-            if any(fact.name in self.kept for fact in (*given, *why)):
+            if any(fact.name in self.kept for fact in given):
                 present = tuple(x for x in given if x.value is not None)
                 self.note(
                     routine,
@@ -216,7 +227,10 @@ class Tracer(Evaluator):
             case c.Let():
                 value, why = self.at(node.site, node.value, scope)
                 is_again = node.local in scope.locals and scope.call is not None
-                scope.given[node.site] = value, why
+                # A rule that adds to a ruling binds its condition and then its sum at one site.
+                earlier = scope.given.get(node.site, (None, ()))[1] if is_again else ()
+                is_at_stake = any(x.name in self.kept for x in earlier)
+                scope.given[node.site] = value, joined([why, earlier]) if is_at_stake else why
                 compared = tuple(takewhile(lambda x: x.name == self.control[0].name, self.control))[:2]
                 scope.locals[node.local] = value, joined([why, compared]) if is_again else why
             case c.Assign(target=target):
