@@ -144,6 +144,8 @@ def softlock(world: World, mark: Check, trace: Trace, reason: str, notes: Sequen
     needs = narration.named_settings(game, trace.settings)  # the proof may rest on any of them
     situation = {change.name: change.after for change in last.changes if change.name not in clocks}
     named = set(re.findall(r"\w+", reason))  # a reading that the proof names decides the matter
+    hints = (x for x in game.hinted("hopeless") if x.says and reason.startswith(x.says))
+    named |= {variable.name for hint in hints for variable in effects(hint.expr).reads}
     options = {
         x.name: needs[x.name] for x in game.parameter_cells if x.variable.role == "option" or x.name in named
     }
