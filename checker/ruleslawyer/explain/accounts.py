@@ -61,7 +61,8 @@ class _Teller:
         if kind == "violation" and (says := self.finding.citations[0].says):
             return Account(
                 f"What happens when play breaks this rule: “{says.rstrip('.')}”",
-                f"The other rules let it be broken here, and {self.source} does not say what happens then",
+                "Following the other rules leads to this situation, which breaks it, "
+                f"and {self.source} does not say what happens then",
             )
         return self.plain
 

@@ -21,7 +21,7 @@ KINDS = {
     "range": "A value leaves its track",
     "loop": "Something repeats for ever",
     "unbounded": "Something may repeat any number of times",
-    "violation": "A claim of the rulebook is false",
+    "violation": "Play can break a rule that should always hold",
     "stuck": "No move is open",
     "softlock": "The game goes on and can no longer be won",
     "unwinnable": "The game cannot be won",

@@ -86,7 +86,7 @@ def worded(world: World, finding: Finding, shown: Shown, lead: Lead, position: P
         "loop": (f"When does the repeating in {who} stop?", _endless(detail)),
         "unbounded": (
             f"How often may {who} repeat?",
-            "There is no limit, but it ends sooner or later, unless a player can choose to prolong it.",
+            "This is a note and no fault. No limit is printed, but there is always a way for it to end.",
         ),
         "violation": (f"Is {who} always true?", "No: it is false in this position."),
         "stuck": (
