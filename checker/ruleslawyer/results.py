@@ -5,6 +5,7 @@ from typing import Any
 
 FORMAT = 1
 NOTES = ("dead", "unbounded")  # the kinds of finding that are no fault
+SEVERITIES = ("high", "medium", "low")  # gravest first
 UNKNOWN = "unknown"
 NOT_ASKED = "not asked"
 INVENTED, ASSUMED = "invented", "assumed"  # the openings of a line that are not the printed one

@@ -85,7 +85,7 @@ def _with_essentials(bench: Bench, lead: Lead, shown: Shown) -> Finding:
 
 def _at_the_table(bench: Bench, lead: Lead, shown: Shown, found: Finding) -> tuple[str, ...]:
     """The settings, less the entries of an `unknown` table that only the way there has read."""
-    game, world = bench.game, World(bench.world(lead.line.settings).program, lead.line.settings)
+    game, world = bench.game, bench.world(lead.line.settings)
     if shown.last:
         world.play(shown.position, shown.last.move, Script(shown.last.decisions, Random(0), loose=True))
     elif world.status(shown.position) == c.PLAYING and found.kind != "violation":

@@ -8,10 +8,9 @@ from ruleslawyer.analysis.verdicts import Fired, Found, Never, Tried, Verdict
 from ruleslawyer.explain import citations, reasons
 from ruleslawyer.model.game import Game
 from ruleslawyer.model.parts import SOFTLOCK, UNWINNABLE, Check, listed_as
-from ruleslawyer.results import NOTES, Checked, Finding
+from ruleslawyer.results import NOTES, SEVERITIES, Checked, Finding
 
 _STOPS_PLAY = ("contradiction", "gap", "range", "loop")
-_GRAVEST_FIRST = ("high", "medium", "low")
 
 
 @dataclass
@@ -112,4 +111,4 @@ def _clumsiness(found: Found) -> tuple[bool, int]:
 
 
 def _urgency(finding: Finding) -> tuple[bool, bool, int]:
-    return finding.evidence == "position", finding.kind in NOTES, _GRAVEST_FIRST.index(finding.severity)
+    return finding.evidence == "position", finding.kind in NOTES, SEVERITIES.index(finding.severity)

@@ -34,9 +34,9 @@ class Plan(Agenda):
         if self.memory.is_warm:  # what is left after the old proofs is what the edit has touched
             start += proved + self._proving(30, self._cleared_before, proved)
         done, hunts, self._locks = start + proved, Tasks(), Tasks()
-        self._bounded = [] if is_heavy else self._bounding(20, start)
+        bounded = [] if is_heavy else self._bounding(20, start)
         if "search" in engines:
-            done += self._searching(start, screened, proved)
+            done += self._searching(start, screened, proved, bounded)
             hunts = [] if self._is_led else self._hunting(50, 4, 0.4, self.wanted, done, 4)
         elif "z3" in engines:
             make = partial(job, "wins.seek_wins", engines, (), (), 0, self.scale)
@@ -182,7 +182,7 @@ class Plan(Agenda):
 
     # Searches
 
-    def _searching(self, after: Tasks, screened: Tasks, proved: Tasks) -> Tasks:
+    def _searching(self, after: Tasks, screened: Tasks, proved: Tasks, bounded: Tasks) -> Tasks:
         tasks = [self._walking(12 * seed - 10, seed, after, self.wanted) for seed in (1, 2)]
         wins = self._winning(after)
         if self.game.seats:
@@ -196,7 +196,7 @@ class Plan(Agenda):
             42 if is_led else 37, 2, 0.3, self.faults, walked + (proved if is_led else screened), 6
         )
         tasks = self._hunting(43 if is_led else 38, 2, 0.2, self.unfired, tasks, 10)
-        self._locking((wins if is_led else tasks) + self._bounded)
+        self._locking((wins if is_led else tasks) + bounded)
         inferred = self._inferring(proved + (walked if is_led else tasks)) if "z3" in self.engines else []
         return [*inferred, self._walking(39, 4, tasks, lambda: self.wanted() if self.learnt.reached else [])]
 

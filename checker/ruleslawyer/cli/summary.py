@@ -6,12 +6,11 @@ from textwrap import shorten
 
 from ruleslawyer.cli import terminal
 from ruleslawyer.cli.terminal import WIDTH, section, wrapped
-from ruleslawyer.explain import summaries, words
+from ruleslawyer.explain import stories, summaries, words
 from ruleslawyer.explain.phrasebook import Phrasebook
-from ruleslawyer.results import NOT_ASKED, Answer, Finding, Line, Result
+from ruleslawyer.results import NOT_ASKED, SEVERITIES, Answer, Finding, Line, Result
 
 _SCREEN = 120  # lines
-_SEVERITIES = ("high", "medium", "low")
 _TITLES = {
     "fault": "Faults, worst first",
     "suspicion": "Suspicions: no play is known to get there",
@@ -37,7 +36,7 @@ def _result(done: Result, book: Phrasebook, room: int) -> Iterator[str]:
             yield from (_clipped(f"{title}, {len(texts)} in all: {'; '.join(texts)}", 0), "")
     for noun, title in _TITLES.items():
         group = [found for found in done.findings if terminal.group_of(found) == noun]
-        group.sort(key=lambda found: _SEVERITIES.index(found.severity))
+        group.sort(key=lambda found: SEVERITIES.index(found.severity))
         yield from section(title, (line for found in group for line in _in_brief(found, room > 0)))
     unmet = [given for given in done.expectations if not given.as_expected or given.answer == NOT_ASKED]
     yield from section("Saved questions", (wrapped(book.spoken(terminal.expectation(x))) for x in unmet))
@@ -90,7 +89,9 @@ def story(line: Line) -> Iterator[str]:
     for passage in line.story:
         if passage.heading:
             yield f"  {passage.heading}"
-        texts: Sequence[str] = [" ".join(passage.sentences)] if len(line.steps) > 12 else passage.sentences
+        texts: Sequence[str] = (
+            [" ".join(passage.sentences)] if len(line.steps) > stories.SHORT else passage.sentences
+        )
         yield from (wrapped(text, 4 if passage.heading else 2) for text in texts)
     if line.winners is not None:
         yield f"  {words.ending('won', line.winners)}"

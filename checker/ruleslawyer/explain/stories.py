@@ -16,7 +16,7 @@ from ruleslawyer.model.game import Position
 from ruleslawyer.model.types import NUMBER, TRUTH, Type, Value
 from ruleslawyer.results import Passage
 
-_SHORT = 12  # moves
+SHORT = 12  # moves
 _MOST_EFFECTS, _MOST_AFTER_A_RUN, _MOST_PICKS = 6, 3, 16
 _PARAGRAPH = 8  # runs, where the game has no days
 _LONGEST_ROUND = 4  # different moves
@@ -32,7 +32,7 @@ class Beat(NamedTuple):
 
 
 def story(book: Phrasebook, beats: Sequence[Beat]) -> tuple[Passage, ...]:
-    passages, is_short = [], len(beats) <= _SHORT
+    passages, is_short = [], len(beats) <= SHORT
     for day, group in groupby(beats, lambda beat: beat.day):
         same = list(group)
         runs = [[beat] for beat in same] if is_short else list(_rounds(list(_runs(book, same))))

@@ -18,10 +18,10 @@ from ruleslawyer.front.text import read_text
 from ruleslawyer.front.unsaved import unsaved
 from ruleslawyer.model.game import Erratum
 from ruleslawyer.model.parts import Heading, Link, Origin
+from ruleslawyer.results import SEVERITIES
 
 RULES = ("case", "ending", "claim", "reaction", "cancel")
 _UNNAMED = ("assume", "hint", "accept", "amend", "change", "printed", "phrase", "seats", "secret", "start")
-_SEVERITIES = ("high", "medium", "low")
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,7 +176,7 @@ class Sources:
         return Link(stretches, mark.text if mark else "")
 
     def _severity(self, node: Syntax | None) -> str:
-        if node and node.word not in _SEVERITIES:
+        if node and node.word not in SEVERITIES:
             self.problems.append(
                 Problem(node.span, "There is no such severity.", "Write high, medium or low.")
             )

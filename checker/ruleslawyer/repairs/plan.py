@@ -98,8 +98,7 @@ class Trial(Plan):
         else:
             self.add(0, "looking for a start", 0.1, lambda: job("recall.require_start"))
         if "search" in self.engines:
-            self._bounded = Tasks()
-            self._searching(list(self._tasks), [], [])
+            self._searching(list(self._tasks), [], [], [])
             for seed, (scouting, probing_) in enumerate(_ROUNDS):
                 self._probing(seed, scouting * self.scale, probing_ * self.scale)
         if may_exhaust:

@@ -4,13 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from ruleslawyer.explain.summaries import title
 from ruleslawyer.report.contents import BANDS, NOTE, STALL, SUSPICION, WINNER, Entry, Quoted, Verification
-from ruleslawyer.results import NOTES, Citation, Finding
+from ruleslawyer.results import NOTES, SEVERITIES, Citation, Finding
 from ruleslawyer.rulebook.coverage import Coverage
 from ruleslawyer.rulebook.text import Rulebook, cited_pages, written
 from ruleslawyer.simulation.figures import FEW_PLAYS, Rate, Simulation
 
 Source = tuple[Rulebook, Coverage]
-_SEVERITIES = ("high", "medium", "low")
 
 
 def band(finding: Finding) -> str:
@@ -46,7 +45,7 @@ def _rank(entry: Entry) -> tuple[int, bool, int, int]:
 
 
 def _gravity(finding: Finding) -> tuple[int, bool, int]:
-    return BANDS.index(band(finding)), finding.accepted is not None, _SEVERITIES.index(finding.severity)
+    return BANDS.index(band(finding)), finding.accepted is not None, SEVERITIES.index(finding.severity)
 
 
 def _entry(

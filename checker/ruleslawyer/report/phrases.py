@@ -27,7 +27,7 @@ from ruleslawyer.report.contents import (
     Winnable,
 )
 from ruleslawyer.report.entries import rates_in
-from ruleslawyer.results import Checked, Citation, Finding, Line, Passage
+from ruleslawyer.results import SEVERITIES, Checked, Citation, Finding, Line, Passage
 from ruleslawyer.rulebook.links import SourceLink
 from ruleslawyer.rulebook.text import written
 from ruleslawyer.simulation import charts
@@ -102,7 +102,7 @@ def facets(entry: Entry) -> dict[str, list[str]]:
 def filters(report: Report) -> dict[str, list[str]]:
     each = [facets(entry) for entry in (*report.entries, *(report.amended.new if report.amended else ()))]
     found = {name: {x for one in each for x in one[name]} for name in ("card", "kind", "severity")}
-    graded: list[str] = [severity for severity in ("high", "medium", "low") if severity in found["severity"]]
+    graded: list[str] = [severity for severity in SEVERITIES if severity in found["severity"]]
     return {"card": sorted(found["card"]), "kind": sorted(found["kind"]), "severity": graded}
 
 

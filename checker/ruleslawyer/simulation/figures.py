@@ -7,7 +7,7 @@ from ruleslawyer.results import FORMAT, Line
 
 OUTCOMES = WON, LOST, EXHAUSTED, STOPPED, UNFINISHED = "won", "lost", "exhausted", "stopped", "unfinished"
 FEW_PLAYS = 50
-WORTHS = SOMETIMES_BEST, NEVER_WORTH_TAKING, UNCLEAR = "sometimes best", "never worth taking", "unclear"
+SOMETIMES_BEST, NEVER_WORTH_TAKING, UNCLEAR = "sometimes best", "never worth taking", "unclear"
 
 
 @dataclass(frozen=True)
